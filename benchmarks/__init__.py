@@ -1,0 +1,1 @@
+"""Timings of nodelabel beside its peers. Run with `python -m benchmarks`."""

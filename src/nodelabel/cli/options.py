@@ -1,0 +1,62 @@
+"""Options that several commands share. Their values are the API's keyword arguments."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def combine(*decorators: Decorator) -> Decorator:
+    def apply(command: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def _column(name: str, meaning: str) -> Decorator:
+    return click.option(f"--{name}-column", metavar="NAME", help=f"The column of {meaning}.")
+
+
+def _parse_params(context: click.Context, option: click.Parameter, settings: tuple[str, ...]) -> dict[str, str]:
+    if malformed := [setting for setting in settings if "=" not in setting]:
+        raise click.BadParameter(f"{malformed[0]!r} is not of the form [METHOD.]NAME=VALUE.")
+    return dict(setting.split("=", 1) for setting in settings)
+
+
+out = click.option("--out", "-o", metavar="FILE", help="Write the table here: .csv, .tsv, .parquet, .jsonl or .xlsx.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the summary alone, as JSON.")
+report = click.option("--report", metavar="FILE.html", help="Write a report: one page that works offline.")
+seed = click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Seed of all random choices.")
+params = click.option(
+    "--param", "params", multiple=True, callback=_parse_params, metavar="[METHOD.]NAME=VALUE", help="Set a parameter."
+)
+engine = combine(
+    click.option("--engine", type=click.Choice(["duckdb", "spark"]), help="What runs the record logic (duckdb)."),
+    click.option("--master", metavar="URL", help="The Spark master."),
+)
+reading = combine(
+    click.option("--directed/--undirected", default=None, help="By default logs and mail are directed, tables not."),
+    _column("source", "sources or senders"),
+    _column("target", "targets or recipients"),
+    _column("weight", "edge weights, or 'none'"),
+    _column("time", "times, or 'none'"),
+    _column("type", "record types, such as to, cc and bcc"),
+    _column("message", "message or payment ids"),
+    click.option("--header/--no-header", default=None, help="Whether DATA has a header row, if that is unclear."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if that is unclear."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook that holds DATA."),
+    click.option("--aliases", metavar="FILE", help="A table of ids that name the same node."),
+    click.option("--since", metavar="DATE", help="Use records from this time on."),
+    click.option("--until", metavar="DATE", help="Use records up to this time."),
+    click.option("--day-first/--month-first", default=None, help="How to read dates such as 01/02/2024."),
+    click.option("--min-messages", type=click.IntRange(1), metavar="N", help="Link nodes with at least N records."),
+)
+labelling = combine(
+    _column("node", "node ids in LABELS"),
+    _column("label", "labels in LABELS, or the node attribute of a graph file"),
+    click.option("--attributes", metavar="FILE", help="Node attributes: a table, or a sparse .npz."),
+)

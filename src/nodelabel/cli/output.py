@@ -1,0 +1,89 @@
+"""Where a command's result goes."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from nodelabel.core.errors import InputError
+from nodelabel.io.terminal import printable
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from nodelabel.api.result import Result
+
+ROWS_AT_A_TERMINAL = 40
+
+
+def deliver(
+    compute: Callable[[], Result],
+    *,
+    inputs: Iterable[object],
+    out: str | None,
+    as_json: bool,
+    report: str | None = None,
+) -> None:
+    """Check the destinations, compute the result, and write its table, report and summary."""
+    check_destinations([out, report], inputs)
+    result = compute()
+    notes: list[str] = []
+    if out:
+        notes = [*result.write(out), f"Wrote {len(result):,} rows to {out}."]
+    elif not as_json and sys.stdout.isatty():
+        _print_table(result.terminal_table())
+    elif not as_json:
+        from nodelabel.io.output import write_delimited
+
+        notes = write_delimited(result.table, sys.stdout.buffer)
+    if report:
+        result.report(report)  # type: ignore[attr-defined]
+        notes.append(f"Wrote the report to {report}.")
+    result.summary.setdefault("notes", [])
+    if as_json:
+        click.echo(json.dumps(result.summary | {"notes": result.summary["notes"] + notes}, allow_nan=False))
+    else:
+        for line in [*result.summary_lines(), *notes]:
+            click.echo(printable(line), err=True)
+
+
+def check_destinations(outputs: Iterable[str | Path | None], inputs: Iterable[object]) -> None:
+    """Refuse, before any long work, a destination that is an input, is named twice or has no folder."""
+    sources = [Path(source) for source in inputs if isinstance(source, str | Path) and Path(source).exists()]
+    paths = [Path(output) for output in outputs if output]
+    for path in paths:
+        if path.exists() and any(path.samefile(source) for source in sources):
+            raise InputError(f"{path} is an input, and would be overwritten. Name another file for the output.")
+        if not path.parent.is_dir():
+            raise InputError(f"{path}: the folder {path.parent} does not exist. Create it first.")
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("Two outputs name the same file. Give each its own.")
+
+
+def _print_table(table: pa.Table) -> None:
+    from rich.box import SIMPLE_HEAD
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    console = Console()
+    columns = table.columns[: max(4, console.width // 10)]
+    view = Table(box=SIMPLE_HEAD)
+    for name in table.column_names[: len(columns)]:
+        view.add_column(Text(printable(name)), overflow="fold")
+    for row in zip(*(column[:ROWS_AT_A_TERMINAL].to_pylist() for column in columns), strict=True):
+        view.add_row(*(Text(_cell(value)) for value in row))
+    if table.num_rows > ROWS_AT_A_TERMINAL or len(columns) < table.num_columns:
+        view.caption = f"Part of {table.num_rows:,} rows and {table.num_columns} columns. Use --out for all."
+    console.print(view)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+    return "" if value is None else printable(str(value))

@@ -1,0 +1,119 @@
+"""A network: node ids and weighted edges."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from nodelabel.core.adjacency import Adjacency
+from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.jit import kernel
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Nodes are numbered 0 to size - 1, and `ids[i]` is the name of node i.
+
+    `adjacency` is symmetric: in a directed network it holds the sum of both directions.
+    """
+
+    ids: pa.Array  # distinct large strings
+    adjacency: Adjacency
+    outgoing: Adjacency | None = None  # only when directed
+
+    @classmethod
+    def from_edges(
+        cls,
+        ids: pa.Array | Sequence[str],
+        source: Ints,
+        target: Ints,
+        weight: Floats | None = None,
+        *,
+        directed: bool = False,
+    ) -> Network:
+        """Build from node numbers. Repeated edges add up; self-loops and zero weights are left out.
+
+        >>> Network.from_edges(["a", "b", "c"], np.array([0, 1, 2]), np.array([1, 0, 2])).edge_count
+        1
+        """
+        ids = ids.cast(pa.large_string()) if isinstance(ids, pa.Array) else pa.array(ids, pa.large_string())
+        both_ways = Adjacency.from_edges(len(ids), source, target, weight, symmetric=True)
+        one_way = Adjacency.from_edges(len(ids), source, target, weight, symmetric=False) if directed else None
+        return cls(ids, both_ways, one_way)
+
+    @property
+    def size(self) -> int:
+        return len(self.ids)
+
+    @property
+    def directed(self) -> bool:
+        return self.outgoing is not None
+
+    @property
+    def edge_count(self) -> int:
+        return len(self.outgoing.indices) if self.outgoing else len(self.adjacency.indices) // 2
+
+    @cached_property
+    def weighted(self) -> bool:
+        """Whether any two edges differ in weight."""
+        weights = (self.outgoing or self.adjacency).weights
+        return bool(len(weights) and weights.min() < weights.max())
+
+    @cached_property
+    def incoming(self) -> Adjacency | None:
+        return self.outgoing.transposed() if self.outgoing else None
+
+    @cached_property
+    def components(self) -> Ints:
+        """Each node's connected component, ignoring direction, numbered from 0 in order of first node."""
+        component = np.full(self.size, -1, np.int32)
+        _number_components(self.adjacency.indptr, self.adjacency.indices, np.empty_like(component), component)
+        return component
+
+    def edges(self) -> tuple[Ints, Ints, Floats]:
+        """(source, target, weight) of each distinct edge; when undirected, source < target."""
+        matrix = self.outgoing or self.adjacency
+        source = matrix.rows()
+        keep = slice(None) if self.directed else source < matrix.indices
+        return source[keep], matrix.indices[keep], matrix.weights[keep]
+
+    def subnetwork(self, nodes: Ints) -> Network:
+        """The network among `nodes`, in which `nodes[i]` becomes node i."""
+        number = np.full(self.size, -1, np.int32)
+        number[nodes] = np.arange(len(nodes))
+        source, target, weight = self.edges()
+        source, target = number[source], number[target]
+        keep = (source >= 0) & (target >= 0)
+        return Network.from_edges(
+            self.ids.take(nodes), source[keep], target[keep], weight[keep], directed=self.directed
+        )
+
+    def index_of(self, ids: pa.Array | pa.ChunkedArray | Sequence[str]) -> Ints:
+        """The number of each id, spelled exactly, or -1."""
+        import pyarrow.compute as pc
+
+        asked = ids if isinstance(ids, pa.Array | pa.ChunkedArray) else pa.array(ids, pa.large_string())
+        return np.array(pc.index_in(asked.cast(pa.large_string()), value_set=self.ids).fill_null(-1))
+
+
+@kernel
+def _number_components(indptr: Ints, indices: Ints, queue: Ints, component: Ints) -> None:
+    count, head, tail = 0, 0, 0
+    for root in range(len(component)):
+        if component[root] >= 0:
+            continue
+        component[root], queue[tail] = count, root
+        tail += 1
+        while head < tail < len(component):  # once every node is queued, the remaining edges add nothing
+            node = queue[head]
+            head += 1
+            for entry in range(indptr[node], indptr[node + 1]):
+                neighbour = indices[entry]
+                if component[neighbour] < 0:
+                    component[neighbour], queue[tail] = count, neighbour
+                    tail += 1
+        count += 1

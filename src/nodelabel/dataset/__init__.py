@@ -1,0 +1,1 @@
+"""The one loader, from any input to a Dataset."""

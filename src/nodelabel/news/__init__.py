@@ -1,0 +1,1 @@
+"""News feeds to a table of mentions."""

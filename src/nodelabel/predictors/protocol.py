@@ -1,0 +1,58 @@
+"""What a prediction method must do, and what it may do.
+
+A predictor is a frozen dataclass whose fields are its parameters. It never sees a hidden label.
+"""
+
+from __future__ import annotations
+
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+import pyarrow as pa
+
+from nodelabel.core.arrays import Ints
+from nodelabel.core.labels import Labels
+from nodelabel.core.scores import Scores
+from nodelabel.dataset.dataset import Dataset
+
+
+class Fitted(Protocol):
+    def scores(self, nodes: Ints) -> Scores:
+        """Class shares for these nodes, none of which had a visible label."""
+
+
+@runtime_checkable
+class Predictor(Protocol):
+    def fit(self, dataset: Dataset, labels: Labels, rng: np.random.Generator) -> Fitted:
+        """Learn from the visible labels. Raise NotApplicableError if the dataset is of the wrong kind."""
+
+
+@runtime_checkable
+class GivesReasons(Protocol):
+    def reasons(self, nodes: Ints, codes: Ints) -> pa.Array:
+        """For each node, a few words on why it got that class."""
+
+
+@runtime_checkable
+class WeighsEvidence(Protocol):
+    def importances(self) -> dict[str, float]:
+        """Which evidence mattered: plain words, to shares that sum to 1, largest first."""
+
+
+@runtime_checkable
+class LearnsOnline(Protocol):
+    def reveal(self, node: int, code: int) -> None:
+        """Take one more label, faster than a new fit would."""
+
+
+@runtime_checkable
+class ScoresNewNodes(Protocol):
+    def score_new(self, dataset: Dataset, nodes: Ints) -> Scores:
+        """Score nodes that were absent from the fit. `dataset` starts with the fitted nodes, in their order."""
+
+
+@runtime_checkable
+class LearnsNothing(Protocol):
+    """A predictor whose fit only passes labels along edges. To score new nodes, fit it again with them present."""
+
+    learns_nothing: bool

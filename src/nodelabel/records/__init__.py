@@ -1,0 +1,1 @@
+"""Tables of raw records to features, edges and labels."""
