@@ -1,0 +1,79 @@
+"""The Spark engine."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import narwhals as nw
+import pyarrow as pa
+
+from nodelabel.core.errors import InputError, NodelabelError
+from nodelabel.records.engine import Frame
+
+
+class Spark:
+    def __init__(self, session: Any) -> None:
+        self.session = session
+        self.kept: list[Any] = []
+
+    def frame(self, table: pa.Table) -> Frame:
+        return nw.from_native(self.session.createDataFrame(table))
+
+    def keep(self, frame: Frame) -> Frame:
+        self.kept.append(frame.to_native().persist())
+        return frame
+
+    def collect(self, frame: Frame) -> pa.Table:
+        return frame.to_native().toArrow()
+
+
+@contextmanager
+def open_spark(master: str | None = None, session: Any = None) -> Iterator[Spark]:
+    """Work in `session`, or else the caller's active one, and leave it running; or start one and stop it after."""
+    try:
+        from pyspark.errors import PySparkException
+        from pyspark.sql import SparkSession
+    except ImportError:
+        raise InputError("The Spark engine is not installed. Run: pip install 'nodelabel[spark]'") from None
+    session = session or SparkSession.getActiveSession()
+    borrowed = session is not None
+    if borrowed and master and (running := session.conf.get("spark.master", master)) != master:
+        raise InputError(f"A Spark session is already running on {running}, not {master}. Stop it, or drop master.")
+    engine = Spark(session if borrowed else _start(master))
+    try:
+        yield engine
+    except PySparkException as error:
+        raise NodelabelError(f"Spark failed: {str(error).strip().splitlines()[0]}") from error
+    finally:
+        if not borrowed:
+            engine.session.stop()
+        else:
+            for frame in engine.kept:
+                frame.unpersist()
+
+
+def _start(master: str | None) -> Any:
+    from pyspark.sql import SparkSession
+
+    if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
+        raise InputError("Spark needs Java 17 or later, and none was found. Install it, or set JAVA_HOME.")
+    builder = SparkSession.builder.appName("nodelabel")
+    # The UI would show the job to the whole network, without a password.
+    builder = builder.config("spark.ui.enabled", "false").config("spark.ui.showConsoleProgress", "false")
+    builder = builder.config("spark.log.level", "ERROR")
+    # Under spark-submit, which sets this variable, the master is already chosen.
+    if master is None and "PYSPARK_GATEWAY_PORT" not in os.environ:
+        master = "local[*]"
+    if master:
+        builder = builder.master(master)
+        if master.startswith("local"):
+            builder = builder.config("spark.driver.bindAddress", "127.0.0.1").config("spark.driver.host", "127.0.0.1")
+    try:
+        return builder.getOrCreate()
+    except Exception as error:  # Py4J's errors share no base class with Spark's
+        cause = " ".join(line.strip() for line in str(error).splitlines()[:2])
+        raise NodelabelError(f"Spark did not start on {master}: {cause} Check --master and Java.") from error
