@@ -10,11 +10,14 @@ import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.csr import build_csr
-from nodelabel.core.jit import kernel
-from nodelabel.core.threads import row_blocks, run_blocks
+from nodelabel.core.jit import kernel, vector_kernel
+from nodelabel.core.prefetch import prefetch
+from nodelabel.core.threads import even_blocks, row_blocks, run_blocks
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+WIDE = 32  # columns from which whole rows are best added as vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,21 +70,98 @@ class Adjacency:
         indptr = self.indptr.astype(np.int32) if len(self.indices) < 2**31 else self.indptr
         return csr_array((self.weights, self.indices, indptr), shape=(self.size, self.size))
 
+    def among(self, nodes: Ints) -> Adjacency:
+        """The rows and columns of `nodes`, which are in increasing order, numbered from 0."""
+        number = np.full(self.size, -1, np.int32)
+        number[nodes] = np.arange(len(nodes))
+        indptr = np.zeros(len(nodes) + 1, np.int64)
+        blocks = even_blocks(len(nodes), len(self.indices) / max(self.size, 1))
+        whole = self.indptr, self.indices, self.weights, nodes.astype(np.int64), number, indptr
+        run_blocks(_copy_kept, blocks, *whole, np.empty(0, np.int32), np.empty(0))
+        np.cumsum(indptr, out=indptr)
+        indices, weights = np.empty(indptr[-1], np.int32), np.empty(indptr[-1])
+        run_blocks(_copy_kept, blocks, *whole, indices, weights)
+        return Adjacency(indptr, indices, weights)
+
     def __matmul__(self, dense: Floats) -> Floats:
         """The product with a (size,) or (size, columns) array, in that array's precision."""
         columns = np.ascontiguousarray(dense if dense.ndim == 2 else dense[:, None])
-        product = np.zeros_like(columns)
+        product = np.empty_like(columns)
         blocks = row_blocks(self.indptr, 1 + columns.shape[1] / 8)
-        run_blocks(_multiply_rows, blocks, self.indptr, self.indices, self.weights, columns, product)
+        multiply = multiply_rows if columns.shape[1] < WIDE else _multiply_wide_rows
+        run_blocks(multiply, blocks, self.indptr, self.indices, self.weights, columns, product)
         return product.reshape(dense.shape)
 
 
 @kernel
-def _multiply_rows(
+def _copy_kept(
+    start: int,
+    stop: int,
+    indptr: Ints,
+    indices: Ints,
+    weights: Floats,
+    nodes: Ints,
+    number: Ints,
+    kept_indptr: Ints,
+    kept_indices: Ints,
+    kept_weights: Floats,
+) -> None:
+    """With empty outputs, only count each row's entries. Neither pass branches on whether an entry is kept."""
+    for row in range(start, stop):
+        entry = indptr[nodes[row]]
+        if len(kept_indices):
+            slot, end = kept_indptr[row], kept_indptr[row + 1]
+            while slot < end:
+                column = number[indices[entry]]
+                kept_indices[slot], kept_weights[slot] = column, weights[entry]
+                slot += column >= 0
+                entry += 1
+        else:
+            count = 0
+            for other in range(entry, indptr[nodes[row] + 1]):
+                count += number[indices[other]] >= 0
+            kept_indptr[row + 1] = count
+
+
+@vector_kernel
+def multiply_rows(
     start: int, stop: int, indptr: Ints, indices: Ints, weights: Floats, dense: Floats, product: Floats
 ) -> None:
+    """Four columns at a time, so that the sums stay in registers. Unsigned indices spare Numba's wrap-around."""
+    width, index = dense.shape[1], np.uint64
+    last, final_entry = width - 1, index(max(len(indices) - 1, 0))
     for row in range(start, stop):
-        for entry in range(indptr[row], indptr[row + 1]):
-            neighbour, weight = indices[entry], weights[entry]
+        for first in range(0, width, 4):
+            a, b, c, d = (
+                index(first),
+                index(min(first + 1, last)),
+                index(min(first + 2, last)),
+                index(min(first + 3, last)),
+            )
+            sum_a = sum_b = sum_c = sum_d = 0.0
+            for entry in range(index(indptr[row]), index(indptr[row + 1])):
+                prefetch(dense, indices[min(entry + index(24), final_entry)] * width + first)
+                neighbour, weight = index(indices[entry]), weights[entry]
+                sum_a += weight * dense[neighbour, a]
+                sum_b += weight * dense[neighbour, b]
+                sum_c += weight * dense[neighbour, c]
+                sum_d += weight * dense[neighbour, d]
+            product[row, a], product[row, b], product[row, c], product[row, d] = sum_a, sum_b, sum_c, sum_d
+
+
+@vector_kernel
+def _multiply_wide_rows(
+    start: int, stop: int, indptr: Ints, indices: Ints, weights: Floats, dense: Floats, product: Floats
+) -> None:
+    """Two neighbours at a time, which halves the writes."""
+    precision = product.dtype.type
+    for row in range(start, stop):
+        end = indptr[row + 1]
+        for column in range(dense.shape[1]):
+            product[row, column] = 0
+        for entry in range(indptr[row], end, 2):
+            other = min(entry + 1, end - 1)
+            first, second = indices[entry], indices[other]
+            first_weight, second_weight = precision(weights[entry]), precision(weights[other] * (other > entry))
             for column in range(dense.shape[1]):
-                product[row, column] += weight * dense[neighbour, column]
+                product[row, column] += first_weight * dense[first, column] + second_weight * dense[second, column]

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.core.adjacency import Adjacency
-from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.jit import kernel
 
 
@@ -73,6 +73,12 @@ class Network:
         component = np.full(self.size, -1, np.int32)
         _number_components(self.adjacency.indptr, self.adjacency.indices, np.empty_like(component), component)
         return component
+
+    def connected_to(self, nodes: Ints) -> Bools:
+        """Which nodes lie in a component that holds one of `nodes`."""
+        reached = np.zeros(self.size, bool)
+        reached[self.components[nodes]] = True
+        return reached[self.components]
 
     def edges(self) -> tuple[Ints, Ints, Floats]:
         """(source, target, weight) of each distinct edge; when undirected, source < target."""

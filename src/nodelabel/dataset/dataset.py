@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from nodelabel.core.network import Network
 
 if TYPE_CHECKING:
     from nodelabel.dataset.attributes import Attributes
+    from nodelabel.io.table import Table
 
 Value = TypeVar("Value")
 Window = tuple[int | None, int | None]
@@ -60,6 +62,7 @@ class Dataset:
     records: Records | None = None
     aliases: dict[str, str] = field(default_factory=dict)  # another id of a node, to the one in the network
     reading: Reading = field(default_factory=Reading)
+    node_table: Table | None = None  # a graph's own node attributes, after a first column "node"
     _results: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
     _locks: dict[Hashable, threading.Lock] = field(default_factory=dict, init=False, repr=False)
 
@@ -69,6 +72,12 @@ class Dataset:
             if key not in self._results:
                 self._results[key] = compute()
             return self._results[key]
+
+    def with_reading(self, reading: Reading) -> Dataset:
+        """The same data, sharing the work already done on it, with another account of what was read."""
+        twin = copy.copy(self)
+        object.__setattr__(twin, "reading", reading)
+        return twin
 
     def activity(self) -> Features | None:
         """Activity features, where the network came from a log or mail."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from nodelabel.core.arrays import Floats
+from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
 
@@ -20,6 +20,10 @@ def name_key(name: str) -> str:
     'fromnodeid'
     """
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def looks_numeric(cell: str) -> bool:
+    return bool(re.fullmatch(r"[-+(\u2212$€£\s]*[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?[)%$€£\s]*", cell))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +38,8 @@ class Table:
     has_header: bool = True
     decimal: str | None = None
     row_number: Callable[[int], int] = field(default=lambda row: row + 1)
+    delimiter: str | None = None  # of a text file
+    preamble: tuple[str, ...] = ()  # the titles and comments above the table
 
     def __len__(self) -> int:
         return self.arrow.num_rows
@@ -58,17 +64,56 @@ class Table:
             raise InputError(f"{self.name} has no column {chosen!r} ({option}). It has {examples(self.columns, 20)}.")
         return found[0] if found else None
 
+    def first_of(self, keys: Collection[str]) -> str | None:
+        """The leftmost column whose `name_key` is among `keys`."""
+        return next((column for column in self.columns if name_key(column) in keys), None)
+
     def text(self, column: str) -> pa.ChunkedArray:
         """Trimmed strings, empty where missing. The numbers 7 and 7.0 are "7"."""
-        return cells.as_text(self.arrow[column])
+        return self._tidy(self._strings(column))
 
     def ids(self, column: str) -> pa.ChunkedArray:
-        """`text`, with mail addresses in lower case and our own spreadsheet guard removed."""
+        """`text`, with accents composed and mail addresses in lower case."""
         return cells.as_ids(self.text(column))
+
+    def numbered_ids(self, *columns: str) -> tuple[pa.Array, list[Ints]]:
+        """The distinct `ids` of these columns, sorted, and each column as numbers. An empty cell is refused."""
+        from nodelabel.io.ids import number_ids, sort_ids
+
+        ids, codes = number_ids(*map(self._strings, columns))
+        tidy = cells.as_ids(self._tidy(ids))  # on the distinct ids alone, which are far fewer than the cells
+        if not tidy.equals(ids):
+            ids, (merged,) = number_ids(tidy)
+            codes = [merged[numbers] for numbers in codes]
+        ids, codes = sort_ids(ids, codes)
+        if len(ids) and not ids[0].as_py():
+            row, column = min((int(n.argmin()), c) for n, c in zip(codes, columns, strict=True) if n.min() == 0)
+            raise self.error(row, f"the column {column!r} is empty. Fill it in or remove the row.")
+        return ids, codes
 
     def numbers(self, column: str) -> Floats:
         """Floats, NaN where missing, from any usual spelling. Other text is refused, with its row."""
         try:
-            return cells.as_numbers(self.arrow[column], self.decimal)
+            return cells.as_numbers(self.arrow[column], self.decimal, comma_likely=self.delimiter == ";")
         except cells.CellError as error:
             raise self.error(error.row, f"in the column {column!r}, {error}") from None
+
+    def is_numeric(self, column: str) -> bool:
+        """Whether most of the first filled cells are numbers."""
+        if pa.types.is_nested(self.arrow[column].type):
+            return False
+        sample = [
+            cell for cell in cells.as_text(self.arrow[column][:500]).to_pylist() if cell.lower() not in cells.MISSING
+        ]
+        return 2 * sum(map(looks_numeric, sample)) > len(sample)
+
+    def _strings(self, column: str) -> pa.ChunkedArray:
+        try:
+            return cells.as_strings(self.arrow[column])
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            kind = self.arrow[column].type
+            raise InputError(f"{self.name}: the column {column!r} holds {kind}. Give it text or numbers.") from None
+
+    def _tidy(self, strings: cells.Column) -> cells.Column:
+        text = cells.as_text(strings)
+        return cells.unguard_formulas(text) if self.delimiter else text

@@ -40,6 +40,24 @@ class WeighsEvidence(Protocol):
 
 
 @runtime_checkable
+class HasWarnings(Protocol):
+    warnings: list[str]
+    """Sentences for the summary, such as that a solver did not converge."""
+
+
+@runtime_checkable
+class AssessesItself(Protocol):
+    def held_out(self) -> tuple[Labels, Scores]:
+        """Some known labels, and the scores that each got while hidden. All its scores are calibrated."""
+
+
+@runtime_checkable
+class ShowsEvidence(Protocol):
+    def evidence(self, node: int, code: int) -> dict[str, float]:
+        """How much each kind of evidence added to the log-odds of this class."""
+
+
+@runtime_checkable
 class LearnsOnline(Protocol):
     def reveal(self, node: int, code: int) -> None:
         """Take one more label, faster than a new fit would."""

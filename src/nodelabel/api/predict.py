@@ -1,0 +1,101 @@
+"""`predict`: a label, confidence and reason for each unlabelled node."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Unpack
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodelabel.api.prediction import Prediction
+from nodelabel.api.result import dataset_summary
+from nodelabel.api.trust import trust_summary
+from nodelabel.core.arrays import Bools, Ints
+from nodelabel.core.errors import InputError
+from nodelabel.dataset.dataset import Dataset
+from nodelabel.dataset.load import load_labelled
+from nodelabel.dataset.options import ReadOptions, Source
+from nodelabel.predictors import registry
+from nodelabel.predictors.assessment import Assessed, fit_and_assess
+from nodelabel.predictors.protocol import GivesReasons, Predictor
+from nodelabel.predictors.wording import percent, phrase
+
+DECIMALS = 6
+
+
+def predict(
+    data: Source,
+    labels: Source = None,
+    *,
+    method: str | Predictor = "auto",
+    params: Mapping[str, Any] | None = None,
+    min_confidence: float = 0.0,
+    seed: int = 0,
+    **options: Unpack[ReadOptions],
+) -> Prediction:
+    """Predict the label of every node that has none.
+
+    `data` is a path or an object: an edge table, graph, sparse matrix, log or mailbox. `labels` is a table with
+    a node and a label column, a mapping or a pandas Series. Nodes below `min_confidence` are left unanswered.
+
+    >>> edges = [("ann", "bob"), ("bob", "cat"), ("cat", "ann"), ("dan", "eve"), ("eve", "fay"), ("cat", "dan")]
+    >>> predict(edges, {"ann": "red", "fay": "blue"}, method="harmonic").to_dict()
+    {'bob': 'red', 'cat': 'red', 'dan': 'red', 'eve': 'blue'}
+    """
+    if not 0 <= min_confidence <= 1:
+        raise InputError(f"The minimum confidence is {min_confidence}. Give a fraction from 0 to 1.")
+    predictor, name = registry.create(method, params), registry.name_of(method)
+    dataset, known = load_labelled(data, labels, options)
+    assessed = fit_and_assess(predictor, dataset, known, seed)
+    nodes = np.flatnonzero(known.per_node(dataset.network.size) < 0)
+    scores = assessed.fitted.scores(nodes)
+    codes = scores.best(known.counts)
+    probabilities = assessed.probabilities(scores)
+    confidence = probabilities[np.arange(len(nodes)), codes] * scores.has_evidence
+    answered = scores.has_evidence & (confidence.round(DECIMALS) >= min_confidence)
+
+    reasons = _reasons(assessed, name, dataset, nodes, codes, scores.has_evidence)
+    if (doubtful := scores.has_evidence & ~answered).any():
+        best = phrase(
+            lambda code, share: f"too doubtful ({known.classes[code]} at {share}%)", codes, percent(confidence)
+        )
+        reasons = pc.if_else(doubtful, best, reasons)
+    columns = {
+        "node": dataset.network.ids.take(nodes),
+        "label": pa.array(["", *known.classes], pa.large_string()).take((codes + 1) * answered),
+        "confidence": confidence.round(DECIMALS),
+        "reason": reasons,
+        **{f"p_{label}": probabilities[:, code].round(DECIMALS) for code, label in enumerate(known.classes)},
+    }
+    summary = dataset_summary(dataset) | {
+        "method": name,
+        "seed": seed,
+        "labelled": len(known),
+        "classes": dict(zip(known.classes, known.counts.tolist(), strict=True)),
+        "predicted": int(answered.sum()),
+        "unanswered": int((~answered).sum()),
+    }
+    trust, warnings = trust_summary(assessed, dataset, nodes, confidence, min_confidence)
+    summary |= trust | {"warnings": warnings}
+    return Prediction(pa.table(columns), summary, dataset, predictor, assessed, nodes, probabilities)
+
+
+def _reasons(
+    assessed: Assessed, method: str, dataset: Dataset, nodes: Ints, codes: Ints, has_evidence: Bools
+) -> pa.Array:
+    fitted, labels, network = assessed.fitted, assessed.labels, dataset.network
+    reasons = pa.nulls(len(nodes), pa.large_string())
+    if has_evidence.any():
+        if isinstance(fitted, GivesReasons):
+            given = fitted.reasons(nodes[has_evidence], codes[has_evidence]).cast(pa.large_string())
+        else:
+            given = phrase(lambda code: f"{method} scores {labels.classes[code]} highest", codes[has_evidence])
+        if has_evidence.all():
+            return given
+        reasons = pc.replace_with_mask(reasons, has_evidence, given)
+    lacking = nodes[~has_evidence]
+    causes = ("it has no edges", "no path leads to a labelled node", f"no label is near enough for {method}")
+    cause = (network.adjacency.degrees[lacking] > 0).astype(np.int64) + network.connected_to(labels.nodes)[lacking]
+    return pc.replace_with_mask(reasons, ~has_evidence, phrase(lambda index: f"no evidence: {causes[index]}", cause))

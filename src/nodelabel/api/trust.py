@@ -1,0 +1,98 @@
+"""How far to trust a prediction: the figures and warnings of its summary."""
+
+from typing import Any
+
+import numpy as np
+
+from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.labels import Labels
+from nodelabel.dataset.dataset import Dataset
+from nodelabel.predictors.assessment import Assessed
+from nodelabel.predictors.protocol import HasWarnings, WeighsEvidence
+from nodelabel.scoring.estimate import FEWEST_LABELS, Estimate
+
+RARE_SHARE = 0.05
+LARGE_DEGREE_GAP = 0.2  # between the two cumulative distributions
+LARGE_CONFIDENCE_GAP = 0.08
+
+
+def trust_summary(
+    assessed: Assessed, dataset: Dataset, nodes: Ints, confidence: Floats, min_confidence: float
+) -> tuple[dict[str, Any], list[str]]:
+    """Summary entries and warnings, given the confidence at each predicted node."""
+    labels, estimate, fitted = assessed.labels, assessed.estimate, assessed.fitted
+    baseline = float(labels.counts.max() / len(labels))
+    summary: dict[str, Any] = {
+        "estimated_accuracy": None,
+        "accuracy_interval": None,
+        "baseline_accuracy": baseline,
+        "evidence": fitted.importances() if isinstance(fitted, WeighsEvidence) else {},
+    }
+    warnings = [*(fitted.warnings if isinstance(fitted, HasWarnings) else []), *_repeated_labels(dataset, labels)]
+    if estimate is None:
+        return summary, [*warnings, f"With fewer than {FEWEST_LABELS} labels, accuracy and confidence are untested."]
+    answered = estimate.has_evidence & (estimate.confidence >= min_confidence)
+    summary |= {
+        "estimated_accuracy": estimate.accuracy,
+        "accuracy_interval": list(estimate.interval),
+        "hidden_labels": len(estimate.hidden),
+        "accuracy_when_answered": float(estimate.right[answered].mean()) if answered.any() else None,
+        "recall": estimate.recall,
+    }
+    rarest = int(labels.counts.argmin())
+    has_rare_class = labels.counts[rarest] < RARE_SHARE * len(labels) and baseline >= 0.8
+    if has_rare_class:
+        name, recall = labels.classes[rarest], estimate.recall[labels.classes[rarest]]
+        warnings.append(
+            f"Only {labels.counts[rarest] / len(labels):.1%} of the labels are {name}, so accuracy says little: "
+            f"the recall of {name} is {recall or 0:.0%}. To find such nodes, use rank --target {name}."
+        )
+    elif estimate.interval[0] <= baseline:
+        warnings.append(
+            "The network does not predict these labels: the accuracy is not clearly above that of always guessing "
+            "the commonest class."
+        )
+    if difference := _difference(dataset, estimate, labels, nodes, confidence):
+        warnings.append(f"The labelled nodes differ from the rest ({difference}), so the estimate may not carry over.")
+    return summary, warnings
+
+
+def _difference(dataset: Dataset, estimate: Estimate, labels: Labels, nodes: Ints, confidence: Floats) -> str | None:
+    """A gap must be both large and more than chance."""
+    if len(nodes) < FEWEST_LABELS:
+        return None
+    degrees = dataset.network.adjacency.degrees
+    known, rest = degrees[labels.nodes], degrees[nodes]
+    below = [np.bincount(part, minlength=degrees.max() + 1).cumsum() / len(part) for part in (known, rest)]
+    chance = 1.95 * np.sqrt(1 / len(known) + 1 / len(rest))  # Kolmogorov-Smirnov, at 0.001
+    if np.abs(below[0] - below[1]).max() > max(LARGE_DEGREE_GAP, chance):
+        return f"they have a median of {np.median(known):g} contacts against {np.median(rest):g}"
+    tested = estimate.confidence * estimate.has_evidence
+    chance = 3.3 * np.sqrt(tested.var() / len(tested) + confidence.var() / len(confidence))
+    if tested.mean() - confidence.mean() > max(LARGE_CONFIDENCE_GAP, chance):
+        return f"their mean confidence when hidden is {tested.mean():.0%} against {confidence.mean():.0%}"
+    return None
+
+
+def _repeated_labels(dataset: Dataset, labels: Labels) -> list[str]:
+    """Point out each attribute whose value all but fixes the label."""
+    attributes = dataset.attributes
+    if attributes is None or len(labels) < FEWEST_LABELS:
+        return []
+    columns = dict(zip(attributes.number_names, attributes.numbers.T, strict=True))
+    columns |= {name: np.where(codes >= 0, codes, np.nan) for name, codes in attributes.categories.items()}
+    repeats = []
+    for name, column in columns.items():
+        values = column[labels.nodes]
+        present = ~np.isnan(values)
+        levels, level = np.unique(values[present], return_inverse=True)
+        if present.sum() < FEWEST_LABELS or len(levels) > min(2 * len(labels.classes), present.sum() / 3):
+            continue
+        joint = np.zeros((len(levels), len(labels.classes)))
+        np.add.at(joint, (level, labels.codes[present]), 1)
+        if joint.sum() - joint.max(axis=1).sum() < 0.03 * (joint.sum() - joint.sum(axis=0).max()):
+            repeats.append(
+                f"The attribute {name!r} repeats the label. If it is not known for the other nodes in the same way, "
+                "remove it: the estimate is then too high."
+            )
+    return repeats

@@ -1,0 +1,56 @@
+"""`nodelabel predict`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from nodelabel.cli import options
+from nodelabel.cli.output import deliver
+
+if TYPE_CHECKING:
+    from nodelabel.api.result import Result
+
+
+@click.command("predict")
+@click.argument("data")
+@click.argument("labels", required=False)
+@click.option("--method", "-m", default="auto", metavar="M", help="auto (default), vote, harmonic, poisson, link, ...")
+@click.option(
+    "--min-confidence", type=click.FloatRange(0, 1), default=0.0, help="Leave more doubtful nodes unanswered."
+)
+@click.option("--explain", metavar="NODE", help="Instead, give the detail behind one node's answer.")
+@click.option("--audit", is_flag=True, help="Instead, list the known labels likeliest to be wrong.")
+@click.option("--suggest", type=click.IntRange(1), metavar="K", help="Instead, list the K nodes to label next.")
+@options.combine(options.out, options.report, options.as_json, options.seed, options.params)
+@options.combine(options.labelling, options.reading)
+def command(
+    data: str,
+    labels: str | None,
+    explain: str | None,
+    audit: bool,
+    suggest: int | None,
+    out: str | None,
+    report: str | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Give each unlabelled node a label, confidence and reason.
+
+    DATA is an edge table, a graph file, a transaction table or mail. LABELS is a table with a node and a label
+    column; a graph file may hold the labels itself.
+    """
+    if (explain is not None) + audit + (suggest is not None) > 1:
+        raise click.UsageError("Choose one of --explain, --audit and --suggest.")
+
+    def compute() -> Result:
+        from nodelabel.api.predict import predict
+
+        result = predict(data, labels, **settings)
+        if explain is not None:
+            return result.explain(explain)
+        return result.audit() if audit else result.suggest(suggest) if suggest else result
+
+    inputs = [data, labels, settings["attributes"], settings["aliases"]]
+    deliver(compute, inputs=inputs, out=out, as_json=as_json, report=report)

@@ -1,0 +1,147 @@
+"""Node attributes, from a table or a sparse matrix, as numbers."""
+
+from __future__ import annotations
+
+import os
+import zipfile
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.errors import InputError, examples
+from nodelabel.dataset.dataset import Dataset
+from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, node_column
+from nodelabel.dataset.options import ReadOptions, Source
+from nodelabel.io.frames import library_of
+from nodelabel.io.ids import number_ids
+from nodelabel.io.table import Table
+from nodelabel.io.tables import read_table
+from nodelabel.io.text import check_expansion
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+@dataclass(frozen=True, eq=False)
+class Attributes:
+    """One row for each node. Measurements are dense, with NaN where missing; categories and words are sparse."""
+
+    numbers: Floats
+    number_names: tuple[str, ...]
+    indicators: csr_array
+    indicator_names: tuple[str, ...]
+    categories: dict[str, Ints]  # each categorical column as codes, -1 where missing
+
+    def take(self, nodes: Ints) -> Attributes:
+        categories = {name: codes[nodes] for name, codes in self.categories.items()}
+        return replace(self, numbers=self.numbers[nodes], indicators=self.indicators[nodes], categories=categories)
+
+
+def read_attributes(source: Source, dataset: Dataset, options: ReadOptions) -> Attributes:
+    """Adds what it leaves out to the dataset's notes."""
+    if isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".npz"):
+        return _from_matrix(_read_npz(source), os.fspath(source), dataset)
+    if isinstance(source, np.ndarray) or "scipy" in library_of(source):
+        return _from_matrix(source, "the attributes", dataset)
+    table = read_table(
+        source, header_words=NODE_NAMES, header=True, decimal=options.get("decimal"), role="the attributes"
+    )
+    chosen = options.get("node_column")
+    return _from_table(table, node_column(table, chosen if chosen in table.columns else None), dataset)
+
+
+def _read_npz(path: str | os.PathLike[str]) -> csr_array:
+    from scipy.sparse import load_npz
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            parts = archive.filelist
+        check_expansion(path, sum(part.compress_size for part in parts), sum(part.file_size for part in parts))
+        matrix = load_npz(path)  # it refuses pickled arrays
+        if hasattr(matrix, "check_format"):
+            matrix.check_format()
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path} cannot be read ({error}). Write it with scipy.sparse.save_npz.") from None
+    return matrix
+
+
+def _from_matrix(source: Source, name: str, dataset: Dataset) -> Attributes:
+    """Row i describes the node whose id is i. Columns that are mostly filled count as measurements."""
+    from scipy.sparse import csr_array, vstack
+
+    if source.ndim != 2 or source.dtype.kind not in "biuf":
+        raise InputError(f"{name} must be a matrix of numbers with one row for each node. Otherwise give a table.")
+    matrix = csr_array(source, dtype=np.float64)
+    nodes = find_nodes(dataset, pa.array(np.arange(matrix.shape[0])).cast(pa.large_string()))
+    row_of_node = _row_of_each_node(nodes, name, "the row numbers 0, 1, 2, ...", dataset)
+    matrix = vstack([matrix, csr_array((1, matrix.shape[1]))], format="csr")[row_of_node]
+    if np.isinf(matrix.data).any():
+        raise InputError(f"{name} holds an infinite value. Replace it with a number, or NaN for missing.")
+    filled = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    graded = np.bincount(matrix.indices, matrix.data != 1, minlength=matrix.shape[1]) > 0
+    dense = (graded & (filled > 0.2 * (row_of_node >= 0).sum())) | (matrix.shape[1] <= 32)
+    numbers, indicators = matrix[:, dense].toarray(), matrix[:, ~dense]
+    numbers[row_of_node < 0] = np.nan
+    indicators.data = np.nan_to_num(indicators.data)
+    names = [tuple(f"attribute {column}" for column in np.flatnonzero(kind)) for kind in (dense, ~dense)]
+    return Attributes(numbers, names[0], indicators, names[1], {})
+
+
+def _from_table(table: Table, node: str, dataset: Dataset) -> Attributes:
+    from scipy.sparse import csr_array, hstack
+
+    ids = table.ids(node)
+    nodes = find_nodes(dataset, ids)
+    rows = _row_of_each_node(nodes, table.name, examples(ids[:4].to_pylist()), dataset)
+    numbers, categories, names, size = {}, {}, [], dataset.network.size
+    blocks = [csr_array((size, 0))]
+    first = np.where(nodes >= 0, rows[nodes], np.arange(len(nodes)))
+    for column in table.columns:
+        if column == node or (column.isdecimal() and table.delimiter and table.columns.index(column) == 0):
+            continue  # the second kind is a spreadsheet's nameless row index
+        if table.is_numeric(column):
+            values = table.numbers(column)
+            if np.isinf(values).any():
+                raise table.error(int(np.isinf(values).argmax()), f"the column {column!r} is infinite. Correct it.")
+            numbers[column] = np.where(rows >= 0, values[rows], np.nan)
+        else:
+            levels, (values,) = number_ids(pc.utf8_lower(table.ids(column)))
+            # A value that one node alone has says nothing about any other.
+            shared = (np.bincount(values, minlength=len(levels)) > 1) & np.asarray(pc.not_equal(levels, ""))
+            kept = [level for level in np.asarray(pc.sort_indices(levels)).tolist() if shared[level]]
+            code = np.full(len(levels), -1)
+            code[kept] = np.arange(len(kept))
+            codes = categories[column] = np.where(rows >= 0, code[values[rows]], -1)
+            having = np.flatnonzero(codes >= 0)
+            blocks.append(csr_array((np.ones(len(having)), (having, codes[having])), shape=(size, len(kept))))
+            typed = table.text(column).take(np.unique(values, return_index=True)[1][kept])
+            names += [f"{column} is {level}" for level in typed.to_pylist()]
+        if (clash := (values != values[first]) & ((values == values) | (values[first] == values[first]))).any():
+            row = int(clash.argmax())
+            raise table.error(
+                row, f"its {column!r} differs from row {table.row_number(first[row])}, the same node. Keep one."
+            )
+    if not numbers and not names:
+        raise InputError(f"{table.name} has no attribute that two nodes share or that is a number. Check the file.")
+    matrix = np.column_stack([np.empty((size, 0)), *numbers.values()])
+    return Attributes(matrix, tuple(numbers), hstack(blocks, format="csr"), tuple(names), categories)
+
+
+def _row_of_each_node(nodes: Ints, name: str, ids: str, dataset: Dataset) -> Ints:
+    matched = np.flatnonzero(nodes >= 0)[::-1]
+    if not len(matched):
+        raise InputError(
+            f"No node of the network is in {name}. That has {ids}, and {dataset.reading.name} has "
+            f"{examples(dataset.network.ids[:4].to_pylist())}. Give a table whose node column spells them alike."
+        )
+    rows = np.full(dataset.network.size, -1)
+    rows[nodes[matched]] = matched
+    if lacking := int((rows < 0).sum()):
+        dataset.reading.notes.append(f"Nodes without a row in {name}: {lacking:,}.")
+    return rows

@@ -1,0 +1,147 @@
+"""Reading known labels and matching them to the network's nodes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodelabel.core.arrays import Ints
+from nodelabel.core.errors import InputError, examples
+from nodelabel.core.labels import Labels
+from nodelabel.dataset.dataset import Dataset
+from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, node_column
+from nodelabel.dataset.options import ReadOptions, Source
+from nodelabel.io.cells import MISSING
+from nodelabel.io.frames import column_of, library_of
+from nodelabel.io.ids import number_ids
+from nodelabel.io.table import Table, looks_numeric, name_key
+from nodelabel.io.tables import read_table
+
+LABEL_NAMES = frozenset({"class", "category", "group", "role", "community", "type", "topic", "target", "labels", "y"})
+HEADER_WORDS = NODE_NAMES | LABEL_NAMES - {"y"} | {"label"}
+POSITIVE = "positive"
+MOST_CLASSES = 1000
+
+
+@dataclass(frozen=True)
+class Labelling:
+    labels: Labels
+    asked_absent: pa.Array  # ids with an empty label that are not in the network
+    counts: dict[str, int]
+    notes: list[str]
+
+
+def read_labels(source: Source, dataset: Dataset, options: ReadOptions, *, list_ok: bool = False) -> Labelling:
+    """With `list_ok`, a plain list of ids is one class."""
+    table = _label_table(source, dataset, list_ok)
+    node, label = _columns(table, options, list_ok)
+    ids = table.ids(node)
+    codes, classes, notes = _classes(table, label) if label else (np.zeros(len(table), np.int64), (POSITIVE,), [])
+    if (nameless := np.asarray(pc.equal(ids, "")) & (codes >= 0)).any():
+        raise table.error(int(nameless.argmax()), f"the column {node!r} is empty. Fill it in or remove the row.")
+    nodes = find_nodes(dataset, ids)
+    if not (codes >= 0).any():
+        raise InputError(f"{table.name} holds no labels. Give at least two nodes a label.")
+    rows = np.flatnonzero((codes >= 0) & (nodes >= 0))
+    absent = pc.unique(ids.filter((codes >= 0) & (nodes < 0)))
+    if not len(rows):
+        raise InputError(
+            f"No labelled node is in the network. {table.name} has ids such as {examples(absent[:4].to_pylist())}, and "
+            f"{dataset.reading.name} has {examples(dataset.network.ids[:4].to_pylist())}. Spell them alike, "
+            "or name the column with --node-column."
+        )
+    if len(absent):
+        notes.append(
+            f"Labelled nodes that are not in the network: {len(absent):,} ({examples(absent[:4].to_pylist())})."
+        )
+
+    first_row = np.full(dataset.network.size, -1)
+    first_row[nodes[rows[::-1]]] = rows[::-1]
+    if (clash := codes[first_row[nodes[rows]]] != codes[rows]).any():
+        second = int(rows[clash.argmax()])
+        first = int(first_row[nodes[second]])
+        raise InputError(
+            f"{table.name}, rows {table.row_number(first)} and {table.row_number(second)}: the node "
+            f"{ids[second].as_py()!r} has two labels, {classes[codes[first]]!r} and {classes[codes[second]]!r}. "
+            "Keep one."
+        )
+    labelled = np.flatnonzero(first_row >= 0)
+    codes_of_labelled = codes[first_row[labelled]]
+    used = np.bincount(codes_of_labelled, minlength=len(classes)) > 0
+    if used.sum() > MOST_CLASSES:
+        raise InputError(
+            f"{table.name}: the column {label!r} holds {used.sum():,} classes, past the limit of {MOST_CLASSES:,}. "
+            "Name the right column with --label-column, or group the values."
+        )
+    kept = tuple(name for name, is_used in zip(classes, used, strict=True) if is_used)
+    asked = pc.unique(ids.filter((codes < 0) & (nodes < 0) & np.asarray(pc.not_equal(ids, ""))))
+    asked = asked.filter(pc.invert(pc.is_in(asked, absent))).cast(pa.large_string())
+    counts = {"labels": len(labelled), "labels_not_in_network": len(absent)}
+    return Labelling(Labels(labelled, (used.cumsum() - 1)[codes_of_labelled], kept), asked, counts, notes)
+
+
+def _label_table(source: Source, dataset: Dataset, list_ok: bool) -> Table:
+    is_series = "pandas" in library_of(source) and source.ndim == 1
+    if isinstance(source, Mapping) and not any(isinstance(value, list | np.ndarray) for value in source.values()):
+        return _from_pairs(list(source), list(source.values()))
+    if is_series and not (list_ok and name_key(str(source.name)) in NODE_NAMES):
+        return _from_pairs(source.index, source)
+    table = read_table(source, header_words=HEADER_WORDS, role="the labels")
+    if table.delimiter == " " and list_ok and (find_nodes(dataset, table.ids(table.columns[0])) < 0).all():
+        table = read_table(source, header_words=HEADER_WORDS, split_on_spaces=False)  # a list of names with spaces
+    guessed = table.has_header and table.delimiter and not HEADER_WORDS.intersection(map(name_key, table.columns))
+    if guessed and find_nodes(dataset, pa.array(table.columns[:1]))[0] >= 0:  # what looked like a header is a node
+        return read_table(source, header=False)
+    if len(table.columns) == 1 and dataset.reading.kind == "matrix" and len(table) == dataset.network.size:
+        return _from_pairs(np.arange(len(table)), table.arrow.columns[0])
+    return table
+
+
+def _from_pairs(nodes: Source, labels: Source) -> Table:
+    return Table("the labels", pa.table({"node": column_of(nodes), "label": column_of(labels)}))
+
+
+def _columns(table: Table, options: ReadOptions, list_ok: bool) -> tuple[str, str | None]:
+    if not table.columns:
+        raise InputError(f"{table.name} holds no labels. Give at least two nodes a label.")
+    label = table.find({"label"}, options.get("label_column"), "--label-column")
+    node = node_column(table, options.get("node_column"), other_than=label)
+    rest = [column for column in table.columns if column != node]
+    if label is None and len(rest) > 1:
+        label = table.find(LABEL_NAMES, None, "--label-column")
+    if label is None and len(rest) == 1:
+        label = rest[0]
+    if label is None and not (list_ok and not rest):
+        raise InputError(
+            f"{table.name}: cannot tell which column holds the labels, among {examples(table.columns, 20)}. "
+            + ("Name it with --label-column." if rest else "Add one, or use rank for a list of known positives.")
+        )
+    return node, label
+
+
+def _classes(table: Table, column: str) -> tuple[Ints, tuple[str, ...], list[str]]:
+    """Each row's class code or -1, and the sorted classes, each in its commonest spelling."""
+    typed, (spelling_of_row,) = number_ids(table.text(column))
+    spellings = pc.utf8_normalize(typed, "NFC").to_pylist()
+    keys = [" ".join(spelling.casefold().split()) for spelling in spellings]
+    commonest: dict[str, str] = {}
+    for index in np.argsort(-np.bincount(spelling_of_row, minlength=len(keys)), kind="stable"):
+        commonest.setdefault(keys[index], spellings[index])
+    commonest.pop("", None)
+    notes = []
+    markers = [key for key in commonest if key in MISSING and key != "none"]
+    others = [key for key in commonest if key not in markers]
+    # Among numbers or truth values NA can only mean "missing". Among words it may be North America.
+    if markers and len(others) > 1 and all(looks_numeric(key) or key in ("true", "false") for key in others):
+        notes.append(f"The label {examples(commonest.pop(key) for key in markers)} was read as empty.")
+    elif markers:
+        notes.append(f"{examples(commonest[key] for key in markers)} was read as a class. For unknown, leave it empty.")
+    order = sorted(commonest, key=lambda key: (0, int(key), key) if re.fullmatch(r"-?\d{1,18}", key) else (1, 0, key))
+    code = {key: index for index, key in enumerate(order)}
+    codes = np.array([code.get(key, -1) for key in keys], np.int64)[spelling_of_row]
+    return codes, tuple(commonest[key] for key in order), notes

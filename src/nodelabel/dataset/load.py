@@ -1,0 +1,101 @@
+"""From any input to a Dataset."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Unpack
+
+import numpy as np
+import pyarrow as pa
+
+from nodelabel.core.adjacency import Adjacency
+from nodelabel.core.errors import InputError, examples
+from nodelabel.core.labels import Labels
+from nodelabel.core.network import Network
+from nodelabel.dataset.aliases import load_aliases
+from nodelabel.dataset.dataset import Dataset
+from nodelabel.dataset.edge_data import read_network
+from nodelabel.dataset.labels import read_labels
+from nodelabel.dataset.options import ReadOptions, Source
+
+
+def load(data: Source, **options: Unpack[ReadOptions]) -> Dataset:
+    """Read an edge table, graph, log or mailbox once, to pass to several verbs.
+
+    >>> load([("a", "b"), ("b", "c")]).network.edge_count
+    2
+    """
+    return _with_attributes(_read(data, options), options)
+
+
+def load_labelled(
+    data: Source, labels: Source, options: ReadOptions, *, one_class_ok: bool = False
+) -> tuple[Dataset, Labels]:
+    """The dataset and its known labels. Without `labels`, they come from a node attribute of the graph."""
+    dataset = _read(data, options)
+    if isinstance(labels, Labels):
+        return _with_attributes(dataset, options), labels
+    found = read_labels(
+        _own_labels(dataset, options) if labels is None else labels, dataset, options, list_ok=one_class_ok
+    )
+    if len(found.labels.classes) < 2 and not one_class_ok:
+        raise InputError(
+            f"All the labelled nodes in the network are {found.labels.classes[0]!r}. Label some of another class, "
+            "or use rank, which works from known positives alone."
+        )
+    reading = dataset.reading
+    reading = replace(reading, counts=reading.counts | found.counts, notes=reading.notes + found.notes)
+    if len(found.asked_absent):
+        if dataset.attributes:
+            reading.notes.append(f"Nodes to predict that are not in the network: {len(found.asked_absent):,}.")
+        else:
+            dataset = replace(dataset, network=_with_isolated(dataset.network, found.asked_absent))
+            reading.counts["nodes_without_edges_added"] = len(found.asked_absent)
+    return _with_attributes(dataset.with_reading(reading), options), found.labels
+
+
+def _read(data: Source, options: ReadOptions) -> Dataset:
+    if unknown := set(options) - set(ReadOptions.__annotations__):
+        raise TypeError(
+            f"Unknown option {examples(unknown)}. The reading options are {list(ReadOptions.__annotations__)}."
+        )
+    if isinstance(data, Dataset | Network):
+        late = {"attributes", "node_column", "label_column"}
+        if given := [name for name, value in options.items() if value is not None and name not in late]:
+            raise InputError(f"The data is already loaded, so {examples(given)} cannot apply. Pass that to load().")
+        return data if isinstance(data, Dataset) else Dataset(data)
+    return read_network(data, options, load_aliases(options.get("aliases")))
+
+
+def _with_attributes(dataset: Dataset, options: ReadOptions) -> Dataset:
+    if options.get("attributes") is None:
+        return dataset
+    from nodelabel.dataset.attributes import read_attributes
+
+    dataset = replace(dataset, reading=replace(dataset.reading, notes=list(dataset.reading.notes)))
+    return replace(dataset, attributes=read_attributes(options["attributes"], dataset, options))
+
+
+def _own_labels(dataset: Dataset, options: ReadOptions) -> Source:
+    table = dataset.node_table
+    if table is None:
+        raise InputError(
+            f"{dataset.reading.name} holds no labels. Give LABELS: a table with a node and a label column."
+        )
+    column = table.find({"class"}, options.get("label_column"), "--label-column")
+    if column is None and "label" in table.columns and 2 * len(table.text("label").unique()) <= len(table) + 2:
+        column = "label"  # graph files also use this attribute for display names, which do not repeat
+    if column is None:
+        raise InputError(
+            f"Give LABELS, or name a node attribute of {dataset.reading.name} with --label-column. "
+            f"It has {examples(table.columns[1:], 20)}."
+        )
+    return replace(table, arrow=table.arrow.select([0, table.columns.index(column)]))
+
+
+def _with_isolated(network: Network, ids: pa.Array) -> Network:
+    def grown(matrix: Adjacency) -> Adjacency:
+        return Adjacency(np.pad(matrix.indptr, (0, len(ids)), "edge"), matrix.indices, matrix.weights)
+
+    outgoing = grown(network.outgoing) if network.outgoing else None
+    return Network(pa.concat_arrays([network.ids, ids]), grown(network.adjacency), outgoing)

@@ -1,0 +1,165 @@
+"""Solving (diag(d) - A) X = B for many columns at once, by preconditioned conjugate gradients.
+
+Dividing by the diagonal is the fastest preconditioner on social networks. Where it makes slow progress,
+as on long paths and grids with few labels, the solver changes to an approximate Cholesky factor.
+"""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nodelabel.core.adjacency import Adjacency, multiply_rows
+from nodelabel.core.arrays import Floats
+from nodelabel.core.jit import vector_kernel
+from nodelabel.core.progress import progress
+from nodelabel.core.threads import row_blocks, run_blocks
+
+COLUMNS_AT_ONCE = 16  # bounds the memory with many classes
+STEPS_BETWEEN_REVIEWS = 40
+STEPS_WORTH_A_FACTOR = 400  # what factoring and its own steps cost, in diagonal steps
+
+
+@dataclass(frozen=True)
+class Solution:
+    values: Floats
+    residual: float  # the largest |B - MX| / |B| of any column
+    tolerance: float
+
+    @property
+    def warnings(self) -> list[str]:
+        if self.residual <= self.tolerance:
+            return []
+        return [
+            f"The solver did not converge: its residual is {self.residual:.1e}, above {self.tolerance:g}. "
+            "Labels may be wrong; raise it with --param max_steps=N."
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Laplacian:
+    """diag(diagonal) - adjacency, where the diagonal is above zero and no less than each row's sum."""
+
+    adjacency: Adjacency
+    diagonal: Floats
+
+    def solve(
+        self, right: Floats, tolerance: float, max_steps: int, start: Floats | None = None, *, factor: bool = False
+    ) -> Solution:
+        """`factor` uses the Cholesky factor from the first step."""
+        values = np.zeros_like(right) if start is None else start.copy()
+        residual = 0.0
+        with progress("Solving", right.shape[1]) as advance:
+            for first in range(0, right.shape[1] if len(right) else 0, COLUMNS_AT_ONCE):
+                part = np.s_[:, first : first + COLUMNS_AT_ONCE]
+                columns, wanted = np.ascontiguousarray(values[part]), right[part]
+                reached, steps = np.inf, 0
+                if not factor:
+                    reached, steps = self._iterate(columns, wanted, tolerance, max_steps, None)
+                if reached > tolerance and steps < max_steps:
+                    factor = True
+                    reached, _ = self._iterate(columns, wanted, tolerance, max_steps - steps, self._factor)
+                values[part], residual = columns, max(residual, reached)
+                advance(columns.shape[1])
+        return Solution(values, residual, tolerance)
+
+    @cached_property
+    def _factor(self) -> Callable[[Floats], Floats]:
+        import approx_chol
+        from scipy.sparse import diags_array
+
+        scale = self.diagonal.max()
+        # The shift keeps the matrix strictly dominant in spite of rounding.
+        matrix = (diags_array(self.diagonal * (1 + 1e-12)) - self.adjacency.to_scipy()).tocsr() / scale
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            factor = approx_chol.factorize(matrix)
+        return lambda columns: np.column_stack([factor.solve(column) for column in columns.T.copy()]) / scale
+
+    def _iterate(
+        self, values: Floats, right: Floats, tolerance: float, max_steps: int, factor: Callable[[Floats], Floats] | None
+    ) -> tuple[float, int]:
+        """Improve `values` in place. Without a factor, stop early once a factor would be the faster way."""
+        matrix, diagonal = self.adjacency, self.diagonal
+        blocks = row_blocks(matrix.indptr, 2 + right.shape[1] / 2)
+        residual = right - diagonal[:, None] * values + matrix @ values if values.any() else right.copy()
+        direction, image = np.zeros_like(values), np.zeros_like(values)
+        inverse, ones = 1 / diagonal, np.ones(len(diagonal))
+        wanted_size = _column_dots(right, right)
+
+        def apply(start: int, stop: int) -> Floats:
+            multiply_rows(start, stop, matrix.indptr, matrix.indices, matrix.weights, direction, image)
+            return _finish_image(start, stop, diagonal, direction, image, np.zeros(values.shape[1]))
+
+        def move(start: int, stop: int, length: Floats) -> Floats:
+            return _move(start, stop, length, direction, image, inverse, values, residual, np.zeros((2, len(length))))
+
+        length = previous = np.zeros(values.shape[1])
+        reviewed = np.inf
+        for step in range(max_steps + 1):
+            size, energy = np.sum(run_blocks(move, blocks, length), axis=0)
+            relative = np.sqrt(_ratio(size, wanted_size))
+            reached = float(relative.max())
+            if reached <= tolerance or step == max_steps:
+                break
+            if factor is None and step % STEPS_BETWEEN_REVIEWS == 0:
+                gain_per_step = np.log(reviewed / reached) / STEPS_BETWEEN_REVIEWS
+                if gain_per_step * STEPS_WORTH_A_FACTOR < np.log(reached / tolerance):
+                    break
+                reviewed = reached
+            smoothed, scale = (factor(residual), ones) if factor else (residual, inverse)
+            energy = _column_dots(residual, smoothed) if factor else energy
+            run_blocks(_turn, blocks, _ratio(energy, previous), smoothed, scale, direction)
+            # A finished column stands still: on a singular system, further steps would amplify rounding.
+            length = _ratio(energy, np.sum(run_blocks(apply, blocks), axis=0)) * (relative > tolerance / 100)
+            previous = energy
+        return reached, step
+
+
+def _column_dots(first: Floats, second: Floats) -> Floats:
+    return np.einsum("ij,ij->j", first, second)
+
+
+def _ratio(top: Floats, bottom: Floats) -> Floats:
+    return np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 0)
+
+
+@vector_kernel
+def _turn(start: int, stop: int, keep: Floats, residual: Floats, scale: Floats, direction: Floats) -> None:
+    for row in range(np.uint64(start), np.uint64(stop)):
+        for column in range(len(keep)):
+            direction[row, column] = residual[row, column] * scale[row] + keep[column] * direction[row, column]
+
+
+@vector_kernel
+def _finish_image(start: int, stop: int, diagonal: Floats, direction: Floats, image: Floats, dots: Floats) -> Floats:
+    for row in range(np.uint64(start), np.uint64(stop)):
+        for column in range(len(dots)):
+            value = diagonal[row] * direction[row, column] - image[row, column]
+            image[row, column] = value
+            dots[column] += value * direction[row, column]
+    return dots
+
+
+@vector_kernel
+def _move(
+    start: int,
+    stop: int,
+    length: Floats,
+    direction: Floats,
+    image: Floats,
+    inverse: Floats,
+    values: Floats,
+    residual: Floats,
+    sums: Floats,
+) -> Floats:
+    """Step along `direction`, and sum the squares of the new residual, plain and divided by the diagonal."""
+    for row in range(np.uint64(start), np.uint64(stop)):
+        for column in range(len(length)):
+            values[row, column] += length[column] * direction[row, column]
+            left = residual[row, column] - length[column] * image[row, column]
+            residual[row, column] = left
+            sums[0, column] += left * left
+            sums[1, column] += left * left * inverse[row]
+    return sums

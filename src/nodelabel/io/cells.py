@@ -1,0 +1,133 @@
+"""Cells, as people type them, to text, ids and numbers."""
+
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodelabel.core.arrays import Floats
+
+Column = TypeVar("Column", pa.Array, pa.ChunkedArray)
+
+BLANKS = " \t\r\n\x1a\u00a0\u2007\u200b\u202f\u3000\ufeff"
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "\\n")
+_EXPONENT = r"([eE][+-]?\d+)?"
+_NUMBER_WITH = {
+    ".": rf"^[+-]?(([1-9]\d{{0,2}}(,\d{{2,3}})*,\d{{3}}|\d+)(\.\d*)?|\.\d+){_EXPONENT}$",
+    ",": rf"^[+-]?(([1-9]\d{{0,2}}(\.\d{{3}})+|\d+)(,\d*)?|,\d+){_EXPONENT}$",
+}
+# A spreadsheet would run these as formulas, unless they are numbers or plain handles.
+_FORMULA = r"^'*[=+\-@]"
+_HARMLESS = rf"^([+-](\d+\.?\d*|\.\d+){_EXPONENT}|@\w+)$"
+
+
+class CellError(Exception):
+    def __init__(self, row: int, problem: str) -> None:
+        super().__init__(problem)
+        self.row = row
+
+
+def is_text(kind: pa.DataType) -> bool:
+    return pa.types.is_string(kind) or pa.types.is_large_string(kind)
+
+
+def as_strings(column: Column) -> Column:
+    """Strings without nulls, not yet trimmed."""
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    if pa.types.is_boolean(column.type):
+        column = pc.if_else(column, "True", "False")
+    elif pa.types.is_floating(column.type):
+        whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**63))
+        digits = pc.if_else(whole, column, 0).cast(pa.int64(), safe=False).cast(pa.string())
+        column = pc.if_else(whole, digits, pc.if_else(pc.is_nan(column), "", column.cast(pa.string())))
+    elif pa.types.is_decimal(column.type):
+        column = pc.replace_substring_regex(column.cast(pa.string()), r"\.0*$", "")
+    elif not is_text(column.type):
+        column = column.cast(pa.large_string())
+    return column.fill_null("") if column.null_count else column
+
+
+def as_text(column: Column) -> Column:
+    return pc.utf8_trim(as_strings(column), BLANKS)
+
+
+def as_ids(text: Column) -> Column:
+    """One spelling for each id: accents composed, and mail addresses in lower case.
+
+    >>> as_ids(pa.array(["Ann@X.org", "@Ann", "Ann"])).to_pylist()
+    ['ann@x.org', '@Ann', 'Ann']
+    """
+    present = bytes_present(text)
+    if present[128:].any():
+        text = pc.utf8_normalize(text, "NFC")
+    if present[ord("@")]:
+        text = pc.if_else(pc.match_substring_regex(text, r"^[^@\s]+@[^@\s]+$"), pc.utf8_lower(text), text)
+    return text
+
+
+def bytes_present(text: Column) -> np.ndarray:
+    """Which of the 256 bytes may occur in a text column. It lets whole passes over clean columns be skipped."""
+    present = np.zeros(256, bool)
+    for chunk in text.chunks if isinstance(text, pa.ChunkedArray) else [text]:
+        offsets, content = string_buffers(chunk)
+        present[content[offsets[0] : offsets[-1]]] = True
+    return present
+
+
+def string_buffers(chunk: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The offsets and bytes behind an array of strings, without a copy."""
+    _, offsets, content = chunk.buffers()
+    if not len(chunk):
+        return np.zeros(1, np.int32), np.zeros(0, np.uint8)
+    width = np.int64 if pa.types.is_large_string(chunk.type) else np.int32
+    starts = np.frombuffer(offsets, width, len(chunk) + 1, chunk.offset * np.dtype(width).itemsize)
+    return starts, np.frombuffer(content or b"", np.uint8)
+
+
+def guard_formulas(text: Column) -> Column:
+    """Put an apostrophe before each cell that a spreadsheet would run.
+
+    >>> guard_formulas(pa.array(["=1+1", "-1", "@ann", "-x"])).to_pylist()
+    ["'=1+1", '-1', '@ann', "'-x"]
+    """
+    risky = pc.and_not(pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _HARMLESS))
+    return pc.if_else(risky, pc.utf8_replace_slice(text, 0, 0, "'"), text) if pc.any(risky).as_py() else text
+
+
+def unguard_formulas(text: Column) -> Column:
+    if not pc.any(pc.starts_with(text, "'")).as_py():
+        return text
+    return pc.replace_substring_regex(text, r"^'('*[=+\-@])", r"\1")
+
+
+def as_numbers(column: pa.ChunkedArray, decimal: str | None = None, *, comma_likely: bool = False) -> Floats:
+    """Floats, NaN where missing. `comma_likely` says that 1.234 may mean a thousand and more.
+
+    >>> as_numbers(pa.chunked_array([["1.234,5", "€ 2", ""]])).tolist()
+    [1234.5, 2.0, nan]
+    """
+    if not (is_text(column.type) and (comma_likely or decimal == ",")):
+        try:
+            return np.asarray(column.cast(pa.float64(), safe=False))
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            pass
+    typed = as_text(column)
+    missing = pc.is_in(pc.utf8_lower(typed), pa.array(MISSING))
+    text = pc.replace_substring(pc.if_else(missing, "0", typed), "\u2212", "-")
+    text = pc.replace_substring_regex(text, r"[\p{Sc}\p{Zs}'’%]|^[A-Z]{3}\s|\s[A-Z]{3}$", "")
+    text = pc.replace_substring_regex(text, r"^\((.*)\)$|^(.+)-$", r"-\1\2")
+    fits = {mark: np.asarray(pc.match_substring_regex(text, _NUMBER_WITH[mark])) for mark in decimal or ".,"}
+    mark = max(fits, key=lambda mark: fits[mark].sum())
+    if not fits[mark].all():
+        row = int(fits[mark].argmin())
+        raise CellError(row, f"{typed[row].as_py()[:60]!r} is not a number like the others. Correct it.")
+    if decimal is None and fits[","].all() and fits["."].all():
+        marked = np.asarray(pc.match_substring_regex(text, "[.,]" if comma_likely else ","))
+        if marked.any():
+            row = int(marked.argmax())
+            raise CellError(row, f"{typed[row].as_py()!r} can be read in two ways. Name the mark with --decimal.")
+    text = pc.replace_substring(pc.replace_substring(text, "," if mark == "." else ".", ""), ",", ".")
+    scale = np.where(np.asarray(pc.ends_with(typed, "%")), 0.01, 1)
+    return np.where(np.asarray(missing), np.nan, np.asarray(text.cast(pa.float64())) * scale)

@@ -1,0 +1,214 @@
+"""CSV and its dialects."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from nodelabel.core.errors import InputError
+from nodelabel.io import cells
+from nodelabel.io.header import Rows, column_names, find_start, row_of_names, usual_width
+from nodelabel.io.table import Table, name_key
+from nodelabel.io.text import decode
+
+DELIMITERS = ("\t", ";", "|", ",")  # in a tie the rarer sign wins, since commas also occur in names and numbers
+SAMPLE_BYTES = 1 << 20
+SAMPLE_ROWS = 200
+BLOCK_BYTES = 1 << 22
+LONGEST_CELL = 1 << 26
+
+
+@dataclass(frozen=True)
+class _Layout:
+    delimiter: str
+    names: list[str]
+    has_header: bool
+    lines_above: int  # before the first row of data
+    preamble: tuple[str, ...]
+
+
+def read_delimited(
+    name: str,
+    data: bytes,
+    read_again: Callable[[], bytes],
+    words: Collection[str],
+    header: bool | None,
+    split_on_spaces: bool,
+) -> Table:
+    """Every column as text. `read_again` serves error messages, so that a large file need not be kept."""
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
+    data = _as_utf8(data)
+    if b"\0" in data[:SAMPLE_BYTES]:
+        raise InputError(f"{name} is not a text table. Save it as CSV (UTF-8), Parquet or xlsx.")
+    layout = _find_layout(name, data, words, header, split_on_spaces)
+
+    def row_number(row: int) -> int:
+        return next(islice(_body_rows(name, _as_utf8(read_again()), layout), row, None))[0]
+
+    arrow = _parse_quickly(data, layout)
+    if arrow is None:
+        rows = [row for _, row in _body_rows(name, data, layout)]
+        columns = [pa.array([row[column] for row in rows], pa.string()) for column in range(len(layout.names))]
+        arrow = pa.table(columns, layout.names)
+    return Table(name, arrow, layout.has_header, None, row_number, layout.delimiter, layout.preamble)
+
+
+def _as_utf8(data: bytes) -> bytes:
+    return data if data.isascii() else decode(data).encode()
+
+
+def _find_layout(name: str, data: bytes, words: Collection[str], header: bool | None, spaces: bool) -> _Layout:
+    lines = [line.decode(errors="ignore") for line in data[:SAMPLE_BYTES].splitlines(keepends=True)]
+    if len(data) > SAMPLE_BYTES and len(lines) > 1:
+        lines.pop()
+    top = next(
+        (n for n, line in enumerate(lines) if line.strip() and not re.match(r'"?[#%]|sep=.\s*$', line)), len(lines)
+    )
+    delimiter = _choose_delimiter(lines[top:] or lines, words, spaces)
+    width = usual_width([row for _, _, row in _sample(lines[top:], delimiter)] or [[]])
+    # Lines such as "#source,target" and "#metoo,#news" only look like comments.
+    while top:
+        row = next((row for _, _, row in _sample([lines[top - 1].lstrip("#% \t") or "#"], delimiter)), [])
+        if header is not False and row_of_names([row], words) == 0 and len(row) >= width:
+            if row_of_names([row for _, _, row in _sample(lines[top:], delimiter)], words) is None:
+                top -= 1
+                lines[top] = lines[top].lstrip("#% ").removeprefix("\t" * (len(row) == width and lines[top][1] == "\t"))
+            break
+        if delimiter == " " or not re.match(r'"?#\w', lines[top - 1]) or (width and len(row) != width) or not all(row):
+            break
+        if row_of_names([row for _, _, row in _sample(lines[top:], delimiter)], words) is not None:
+            break
+        top -= 1
+    sample = _sample(lines[top:], delimiter)
+    if not sample:
+        raise InputError(f"{name} has no rows. Check that it is the right file.")
+    rows = [row for _, _, row in sample]
+    start = find_start(rows, words, header)
+    first_line, last_line, first_row = sample[start.row]
+    width = len(first_row) if start.has_header else usual_width(rows)
+    return _Layout(
+        delimiter,
+        column_names(first_row if start.has_header else None, width),
+        start.has_header,
+        top + (last_line if start.has_header else first_line - 1),
+        tuple(line.strip() for line in lines[: top + first_line - 1] if line.strip()),
+    )
+
+
+def _choose_delimiter(lines: list[str], words: Collection[str], spaces: bool) -> str:
+    def evenness(rows: Rows) -> float:
+        """The share of rows that have the usual number of cells, if that is more than one."""
+        split = [row for row in rows if len(row) > 1]
+        width = usual_width(split) if split else 0
+        return sum(len(row) == width for row in split) / max(len(rows), 1)
+
+    samples = {mark: [row for _, _, row in _sample(lines, mark)] for mark in (*DELIMITERS, " ")}
+    for mark in DELIMITERS:
+        if row_of_names(samples[mark], words) is not None:
+            return mark
+    best = max(DELIMITERS, key=lambda mark: evenness(samples[mark]))
+    spaced = samples[" "]
+    if not spaced or (len(spaced[0]) == 1 and name_key(spaced[0][0]) in words):
+        return ","
+    named = row_of_names(spaced, words)
+    if spaces and named is not None and len(spaced[named]) == usual_width(spaced[named:]) and evenness(spaced) >= 0.5:
+        return " " if evenness(spaced) > evenness(samples[best]) else best
+    if evenness(samples[best]) >= 0.5:
+        # In "a b 1,5" the comma is a decimal mark.
+        decimal_commas = best == "," and all(
+            re.search(r"\s\S+\s+\d+(,\d+)?\s*$", line) for line in lines[1:SAMPLE_ROWS]
+        )
+        return " " if spaces and decimal_commas and evenness(spaced) == 1 and len(spaced[0]) > 2 else best
+    return " " if spaces and evenness(spaced) >= 0.5 else best if evenness(samples[best]) else ","
+
+
+def _sample(lines: list[str], delimiter: str) -> list[tuple[int, int, list[str]]]:
+    return list(islice(_rows(iter(lines), delimiter), SAMPLE_ROWS))
+
+
+def _rows(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, int, list[str]]]:
+    """(first line, last line, trimmed cells) of each row that is not empty."""
+    if delimiter == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    previous = 0
+    for row in reader:
+        trimmed = [cell.strip(cells.BLANKS) for cell in row]
+        if any(trimmed):
+            yield previous + 1, reader.line_num, trimmed
+        previous = reader.line_num
+
+
+def _body_rows(name: str, data: bytes, layout: _Layout) -> Iterator[tuple[int, list[str]]]:
+    """The slow and exact reading: each row of data with its line number. It names whatever is wrong."""
+    end = "\uffff"  # an unclosed quote swallows this line
+    lines = io.StringIO(f"{data.decode()}\n{end}\n", newline="")
+    width = len(layout.names)
+    for first, last, row in _rows(islice(lines, layout.lines_above, None), layout.delimiter):
+        line = layout.lines_above + first
+        if row == [end]:
+            return
+        if last > first and row[-1].endswith(end):
+            raise InputError(f'{name}, row {line}: a quote (") is opened and never closed. Close or remove it.')
+        if len(row) > width and not any(row[width:]):
+            row = row[:width]
+        if len(row) != width:
+            raise InputError(
+                f"{name}, row {line}: {len(row)} field{'s' * (len(row) != 1)} where the table has {width}: "
+                f"{layout.delimiter.join(row)[:80]!r}. Correct the row, and put quotes round text that holds "
+                f"{layout.delimiter!r}."
+            )
+        if not (layout.has_header and column_names(row, width) == layout.names):  # files joined end to end
+            yield line, row
+
+
+def _parse_quickly(data: bytes, layout: _Layout) -> pa.Table | None:
+    """Arrow's threaded parser, or None where only the exact reading can be trusted."""
+    start = 0
+    for line_end in islice(re.finditer(rb"\r\n?|\n|\Z", data), layout.lines_above):
+        start = line_end.end()
+    quoted = b'"' in data
+    if (quoted and f'{layout.delimiter} "'.encode() in data) or (
+        layout.delimiter == " " and _uneven_spaces(data, start)
+    ):
+        return None
+    try:
+        arrow = arrow_csv.read_csv(
+            pa.BufferReader(pa.py_buffer(data)[start:]),
+            arrow_csv.ReadOptions(column_names=layout.names, block_size=BLOCK_BYTES),
+            arrow_csv.ParseOptions(delimiter=layout.delimiter, newlines_in_values=quoted),
+            arrow_csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(layout.names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if quoted and arrow.num_rows and re.search("[\r\n]", arrow.columns[-1][-1].as_py()):
+        return None  # perhaps an unclosed quote
+    return _without_filler_rows(arrow, layout)
+
+
+def _uneven_spaces(data: bytes, start: int) -> bool:
+    return data.startswith(b" ", start) or any(data.find(run, start) >= 0 for run in (b"\t", b"  ", b"\n ", b" \n"))
+
+
+def _without_filler_rows(arrow: pa.Table, layout: _Layout) -> pa.Table:
+    """Drop rows of empty cells, and repeats of the header."""
+    if not any(map(_may_hold_filler, arrow.columns[0].chunks, [layout.names[0]] * arrow.columns[0].num_chunks)):
+        return arrow
+    text = [cells.as_text(column) for column in arrow.columns]
+    empty = np.all([pc.equal(column, "") for column in text], axis=0)
+    named = np.all([pc.equal(column, name) for column, name in zip(text, layout.names, strict=True)], axis=0)
+    return arrow.filter(~(empty | (named & layout.has_header)))
+
+
+def _may_hold_filler(chunk: pa.Array, first_name: str) -> bool:
+    offsets, content = cells.string_buffers(chunk)
+    if (offsets[1:] == offsets[:-1]).any() or (content[offsets[:-1]] <= ord(" ")).any():
+        return True
+    return bool(pc.any(pc.equal(chunk, first_name)).as_py())

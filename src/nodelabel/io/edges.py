@@ -1,0 +1,169 @@
+"""An edge list, and how a table becomes one."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.errors import InputError, examples
+from nodelabel.io import cells
+from nodelabel.io.table import Table, name_key
+
+
+def _end_names(words: str, *marks: str) -> frozenset[str]:
+    things = ("node", "id", "vertex", "user", "person", "name", "actor", "account", "protein", "gene", "author")
+    stems = [*words.split(), *(thing + mark for thing in things for mark in marks)]
+    endings = ("", "id", "node", "nodeid", "name", "user", "userid", "account", "address", "email")
+    return frozenset(stem + ending for stem in stems for ending in endings)
+
+
+SOURCE_NAMES = _end_names("source from src sender origin ego payer caller follower citing", "1", "a", "from")
+TARGET_NAMES = _end_names(
+    "target to dst dest tgt destination recipient receiver alter payee callee followee followed cited", "2", "b", "to"
+) | {"recipients"}
+WEIGHT_NAMES = frozenset(
+    [
+        "weight",
+        "weights",
+        "edgeweight",
+        "w",
+        "wt",
+        "value",
+        "count",
+        "n",
+        "strength",
+        "frequency",
+        "freq",
+        "score",
+        "similarity",
+        "amount",
+        "volume",
+        "total",
+        "messages",
+        "emails",
+        "calls",
+        "interactions",
+    ]
+)
+HEADER_WORDS = SOURCE_NAMES | TARGET_NAMES | (WEIGHT_NAMES - {"w", "n"})
+_NOT_WEIGHTS = re.compile(r"(edge|row|line)?(id|key|index|no|nr|number|)|unnamed\d*|\d+|label|type|year|.*id")
+LARGEST_WEIGHT = 1e100  # sums and squares must stay finite
+
+
+@dataclass(frozen=True, eq=False)
+class EdgeList:
+    """Edges as they were given, with repeats and self-loops."""
+
+    name: str
+    ids: pa.Array
+    source: Ints
+    target: Ints
+    weight: Floats | None = None
+    directed: bool | None = None  # as the input declares
+    node_table: Table | None = None  # node attributes; row i describes ids[i]
+
+
+def edges_from_table(
+    table: Table, source: str | None = None, target: str | None = None, weight: str | None = None
+) -> EdgeList:
+    """The arguments are the columns that the user named."""
+    if not len(table):
+        raise InputError(f"{table.name} has no edges. Check that it is the right file.")
+    ends = end_columns(table, source, target)
+    weight = _weight_column(table, ends, weight)
+    weights = table.numbers(weight) if weight else None
+    if weights is not None and (row := first_bad_weight(weights)) is not None:
+        raise table.error(
+            row,
+            f"the weight {table.text(weight or '')[row].as_py()!r} is not a number from 0 to {LARGEST_WEIGHT:g}. "
+            "Correct it, or ignore weights with --weight-column none.",
+        )
+    ids, (sources, targets) = _without_float_marks(table, ends).numbered_ids(*ends)
+    return EdgeList(table.name, ids, sources, targets, weights, _declared_direction(table))
+
+
+def first_bad_weight(weights: Floats) -> int | None:
+    if not len(weights) or (weights.min() >= 0 and weights.max() <= LARGEST_WEIGHT):
+        return None
+    return int(np.argmin((weights >= 0) & (weights <= LARGEST_WEIGHT)))
+
+
+def end_columns(table: Table, source: str | None, target: str | None) -> tuple[str, str]:
+    """The columns that hold the two ends of each edge."""
+    if len(table.columns) < 2:
+        raise InputError(f"{table.name} has one column, {table.columns[0]!r}. An edge table needs two: source, target.")
+    source = table.find(SOURCE_NAMES, source, "--source-column")
+    target = table.find(TARGET_NAMES, target, "--target-column")
+    rest = [column for column in table.columns if column not in (source, target)]
+    if table.has_header and len(table.columns) > 2:
+        rest = [column for column in rest if name_key(column) not in WEIGHT_NAMES and not column.isdecimal()]
+    missing = (source is None) + (target is None)
+    # Without known names, the ends are the first two columns, if only numbers follow.
+    if missing and (len(rest) < missing or (table.has_header and not all(map(table.is_numeric, rest[missing:])))):
+        raise InputError(
+            f"{table.name}: cannot tell which columns hold the ends of an edge, among {examples(table.columns, 20)}. "
+            "Name them with --source-column and --target-column."
+        )
+    source = source or rest.pop(0)
+    target = target or rest.pop(0)
+    if source == target:
+        raise InputError(f"{table.name}: the column {source!r} is both source and target. Name two columns.")
+    return source, target
+
+
+def _weight_column(table: Table, ends: tuple[str, str], chosen: str | None) -> str | None:
+    if chosen == "none" and chosen not in table.columns:
+        return None
+    rest = [column for column in table.columns if column not in ends]
+    others = replace(table, arrow=table.arrow.select(rest)) if chosen is None else table
+    if found := others.find({"weight"}, chosen, "--weight-column") or others.find(
+        WEIGHT_NAMES, None, "--weight-column"
+    ):
+        return found if chosen or _has_values(table, found) else None
+    numeric = [column for column in rest if table.is_numeric(column)]
+    if not table.has_header and len(numeric) == 1:
+        return numeric[0]
+    doubtful = [column for column in numeric if not (table.has_header and _NOT_WEIGHTS.fullmatch(name_key(column)))]
+    if len(doubtful) == 1 and "weight" in name_key(doubtful[0]):
+        return doubtful[0]
+    if doubtful:
+        raise InputError(
+            f"{table.name}: cannot tell whether edge weights are in {examples(doubtful, 20)}. "
+            f"Say so with --weight-column {doubtful[0]!r}, or --weight-column none."
+        )
+    return None
+
+
+def _has_values(table: Table, column: str) -> bool:
+    return bool(cells.as_text(table.arrow[column][:1])[0].as_py() or pc.max(table.text(column)).as_py())
+
+
+def _without_float_marks(table: Table, ends: tuple[str, str]) -> Table:
+    """pandas writes 7 as 7.0 in any column that once had a gap, so two columns may spell one id differently."""
+
+    def all_floats(column: str) -> bool:
+        values = table.arrow[column]
+        return cells.is_text(values.type) and all(
+            pc.all(pc.match_substring_regex(part, r"^\d+\.0$")).as_py() for part in (values[:1], values)
+        )
+
+    floats = [column for column in ends if all_floats(column)]
+    if len(floats) != 1:
+        return table
+    whole = pc.utf8_slice_codeunits(table.arrow[floats[0]], 0, -2)
+    return replace(table, arrow=table.arrow.set_column(table.columns.index(floats[0]), floats[0], whole))
+
+
+def _declared_direction(table: Table) -> bool | None:
+    """Gephi's tables say so in a Type column."""
+    for column in table.columns:
+        if name_key(column) == "type" and cells.is_text(table.arrow[column].type):
+            kinds = {kind.lower() for kind in pc.unique(table.text(column)).to_pylist()}
+            if kinds in ({"directed"}, {"undirected"}):
+                return kinds == {"directed"}
+    return None

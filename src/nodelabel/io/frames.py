@@ -1,0 +1,83 @@
+"""Tables that are already in memory."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from nodelabel.core.errors import InputError
+from nodelabel.io.header import column_names
+from nodelabel.io.table import Table
+
+
+def library_of(value: object) -> set[str]:
+    """The packages that define a value's type and its bases. Asking so imports none of them."""
+    return {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
+
+
+def table_from_object(source: Any, name: str) -> Table:
+    """From a data frame, Arrow table, series, array, mapping of columns, or list of rows or records."""
+    if "pandas" in library_of(source):
+        return _from_pandas(source, name)
+    if "polars" in library_of(source):
+        source = source.collect() if hasattr(source, "collect") else source
+        return Table(name, pa.table(source.to_frame() if hasattr(source, "to_frame") else source))
+    if isinstance(source, pa.Array | pa.ChunkedArray):
+        return _from_columns(name, None, [source])
+    if hasattr(source, "__arrow_c_stream__"):
+        return Table(name, pa.table(source))
+    if isinstance(source, Mapping):
+        if not all(isinstance(column, Iterable) and not isinstance(column, str) for column in source.values()):
+            return _from_columns(name, None, [list(source), list(source.values())])
+        return _from_columns(name, list(map(str, source)), list(source.values()))
+    if isinstance(source, np.ndarray) and source.ndim in (1, 2):
+        return _from_columns(name, None, list(np.atleast_2d(source.T)))
+    if isinstance(source, bytes) or not isinstance(source, Iterable):
+        raise InputError(f"{name} is of type {type(source).__name__}. Give a path, a data frame or a list of rows.")
+    rows = list(source)
+    if rows and all(isinstance(row, Mapping) for row in rows):
+        keys = list(dict.fromkeys(key for row in rows for key in row))
+        return _from_columns(name, list(map(str, keys)), [[row.get(key) for row in rows] for key in keys])
+    rows = [row if isinstance(row, tuple | list | np.ndarray) else (row,) for row in rows]
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise InputError(f"{name}, row {number}: {len(row)} fields where the first has {len(rows[0])}.")
+    return _from_columns(name, None, [list(column) for column in zip(*rows, strict=True)])
+
+
+def column_of(values: Any) -> pa.Array | pa.ChunkedArray:
+    """An Arrow column. Values of mixed types become text, each spelled as it would be alone."""
+    try:
+        return values if isinstance(values, pa.Array | pa.ChunkedArray) else pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        return pa.array([spell(value) for value in values], pa.string())
+
+
+def spell(value: Any) -> str:
+    """A Python value as an id or label.
+
+    >>> spell(7.0), spell(None), spell(float("nan")), spell((0, 1))
+    ('7', '', '', '(0, 1)')
+    """
+    if isinstance(value, float | np.floating):
+        return "" if np.isnan(value) else str(int(value)) if float(value).is_integer() else str(value)
+    return "" if value is None or (not isinstance(value, Real) and type(value).__name__ == "NAType") else str(value)
+
+
+def _from_pandas(source: Any, name: str) -> Table:
+    if source.ndim == 1:
+        return _from_columns(name, None, [source])
+    if any(level is not None and level not in source.columns for level in source.index.names):
+        source = source.reset_index()
+    named = any(isinstance(column, str) for column in source.columns)
+    columns = [column for _, column in source.items()]
+    return _from_columns(name, list(map(str, source.columns)) if named else None, columns)
+
+
+def _from_columns(name: str, header: list[str] | None, columns: list[Any]) -> Table:
+    arrays = [column_of(column) for column in columns]
+    if len(set(map(len, arrays))) > 1:
+        raise InputError(f"{name}: the columns differ in length. Give each one value for each row.")
+    return Table(name, pa.table(arrays, column_names(header, len(arrays))), header is not None)

@@ -1,0 +1,76 @@
+"""Where a table begins among the first rows of a file or sheet, and whether it has a header."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from nodelabel.io.table import looks_numeric, name_key
+
+Rows = Sequence[Sequence[str]]
+"""Trimmed cells, without the empty rows."""
+
+MOST_TITLE_ROWS = 15
+
+
+@dataclass(frozen=True)
+class Start:
+    row: int  # of the header, or of the first data
+    has_header: bool
+
+
+def find_start(rows: Rows, words: Collection[str], header: bool | None) -> Start:
+    """Rows are skipped as titles only above a header: anywhere else a short row may be damaged data."""
+    if header is False or not rows:
+        return Start(0, False)
+    named = row_of_names(rows, words)
+    if named is not None:
+        return Start(named, True)
+    usual = usual_width([[cell for cell in row if cell] for row in rows])
+    first = next((index for index, row in enumerate(rows[:MOST_TITLE_ROWS]) if _filled(row) >= min(usual, 2)), 0)
+    if header or _is_header(rows[first], rows[first + 1 :], words):
+        return Start(first, True)
+    return Start(0, False)
+
+
+def row_of_names(rows: Rows, words: Collection[str]) -> int | None:
+    """The first row that holds two known column names."""
+    for index, row in enumerate(rows[:MOST_TITLE_ROWS]):
+        if len({name_key(cell) for cell in row}.intersection(words)) >= 2:
+            return index
+    return None
+
+
+def usual_width(rows: Rows) -> int:
+    """The commonest number of cells; in a tie, the one seen first."""
+    return Counter(map(len, rows)).most_common(1)[0][0]
+
+
+def column_names(header: Sequence[str] | None, width: int) -> list[str]:
+    """Distinct names. A column without one is named by its position."""
+    names: dict[str, None] = {}
+    for position in range(width):
+        name = header[position] if header and position < len(header) and header[position] else str(position + 1)
+        names[f"{name} ({position + 1})" if name in names else name] = None
+    return list(names)
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _is_header(first: Sequence[str], body: Rows, words: Collection[str]) -> bool:
+    if any(cell in (row[column] for row in body if column < len(row)) for column, cell in enumerate(first) if cell):
+        return False
+    if any(name_key(cell) in words for cell in first):
+        return not all(map(looks_numeric, first[1:])) or len(first) != 2
+    if not body or any(map(looks_numeric, first)):
+        return False
+    for column, cell in enumerate(first):
+        below = [row[column] for row in body if column < len(row) and row[column]]
+        if cell and below and all(map(looks_numeric, below)):
+            return True
+        for mark in (r"\d", "@"):  # every id below has one, and the first cell has not
+            if cell and len(below) >= 10 and not re.search(mark, cell) and all(re.search(mark, x) for x in below):
+                return True
+    return False

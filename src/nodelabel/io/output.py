@@ -1,0 +1,149 @@
+"""Writing tables, whole or not at all."""
+
+import gzip
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodelabel.core.errors import InputError, NodelabelError
+from nodelabel.core.progress import progress
+from nodelabel.core.threads import thread_count, thread_map
+from nodelabel.io import cells
+
+FORMATS = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".parquet", ".jsonl", ".xlsx")
+CELLS_PER_BATCH = 1 << 18
+SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL_LENGTH = 1_048_576, 16_384, 32_767
+GUARD_NOTE = (
+    "Cells that a spreadsheet would run as formulas start with an apostrophe, which nodelabel removes on reading. "
+    "Parquet and JSONL are exact."
+)
+
+
+@contextmanager
+def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """A temporary path that replaces `path` once it is whole. After any failure, the earlier file is intact."""
+    given = Path(path).expanduser()
+    if given.exists() and not given.is_file() and not given.is_dir():  # a pipe or device cannot be replaced
+        yield given
+        return
+    final = given.resolve()
+    partial = final.with_name(f".partial-{secrets.token_hex(4)}-{final.name[-100:]}")
+    try:
+        partial.touch(exist_ok=False)
+        if final.is_file():
+            shutil.copymode(final, partial)
+        yield partial
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
+        partial.replace(final)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise NodelabelError(f"{path} could not be written: {cause}. Any earlier file there is intact.") from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def format_of(path: str | os.PathLike[str]) -> str:
+    name = Path(path).name.lower()
+    found = next((suffix for suffix in FORMATS if name.endswith(suffix)), None if "." in name else ".csv")
+    if found is None:
+        raise InputError(f"{path}: cannot write this format. End the name with one of {', '.join(FORMATS)}.")
+    return found
+
+
+def write_table(table: pa.Table, path: str | os.PathLike[str]) -> list[str]:
+    """Write in the format that the extension names, and return notes for the user."""
+    suffix = format_of(path)
+    with atomic_path(path) as partial, progress(f"Writing {Path(path).name}"), partial.open("wb") as file:
+        delimiter = "\t" if suffix.startswith(".tsv") else ","
+        if suffix == ".parquet":
+            from pyarrow import parquet
+
+            parquet.write_table(table, file)
+        elif suffix == ".jsonl":
+            _write_json_lines(table, file)
+        elif suffix == ".xlsx":
+            _write_workbook(table, file, path)
+        elif suffix.endswith(".gz"):
+            with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+                return write_delimited(table, packed, delimiter)
+        else:
+            return write_delimited(table, file, delimiter)
+    return []
+
+
+def write_delimited(table: pa.Table, file: IO[bytes] | gzip.GzipFile, delimiter: str = ",") -> list[str]:
+    """UTF-8, quoted only where it must be, with formulas made harmless."""
+    header = pa.table([[name] for name in table.column_names], table.column_names)
+    size = max(1, CELLS_PER_BATCH // max(1, table.num_columns))
+    batches = [header, *(table.slice(start, size) for start in range(0, table.num_rows, size))]
+    guarded, step = False, 4 * thread_count()
+    for first in range(0, len(batches), step):
+        for content, has_guards in thread_map(lambda batch: _lines(batch, delimiter), batches[first : first + step]):
+            file.write(content)
+            guarded |= has_guards
+    file.flush()
+    return [GUARD_NOTE] if guarded else []
+
+
+def _lines(batch: pa.Table, delimiter: str) -> tuple[memoryview, bool]:
+    fields, guarded = [], False
+    for column in batch.columns:
+        if pa.types.is_floating(column.type):
+            column = pc.if_else(pc.is_nan(column), None, column)
+        text = column.combine_chunks().cast(pa.string()).fill_null("")
+        if not (pa.types.is_floating(column.type) or pa.types.is_integer(column.type)):
+            present = cells.bytes_present(text)
+            if present[list(b"=+-@")].any():
+                plain, text = text, cells.guard_formulas(text)
+                guarded |= text is not plain
+            if present[list(b',;\t"\r\n')].any():  # any delimiter, since a spreadsheet may split on another
+                quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+                text = pc.if_else(pc.match_substring_regex(text, '[,;\t"\r\n]'), quoted, text)
+        fields.append(text)
+    fields[-1] = pc.binary_join_element_wise(fields[-1], "", "\n")
+    offsets, content = cells.string_buffers(pc.binary_join_element_wise(*fields, delimiter))
+    return content[offsets[0] : offsets[-1]].data, guarded
+
+
+def _python_rows(table: pa.Table) -> Iterator[list[object]]:
+    for batch in table.to_batches(10_000):
+        for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+            yield [None if value != value else value for value in row]  # NaN is missing
+
+
+def _write_json_lines(table: pa.Table, file: IO[bytes]) -> None:
+    for row in _python_rows(table):
+        record = dict(zip(table.column_names, row, strict=True))
+        file.write(json.dumps(record, ensure_ascii=False, default=str).encode() + b"\n")
+
+
+def _write_workbook(table: pa.Table, file: IO[bytes], name: object) -> None:
+    import xlsxwriter
+    from xlsxwriter.exceptions import FileCreateError
+
+    too_large = InputError(f"{name}: the table is larger than a sheet can be. Write CSV or Parquet instead.")
+    if table.num_rows >= SHEET_ROWS or table.num_columns > SHEET_COLUMNS:
+        raise too_large
+    try:
+        with xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            for number, row in enumerate([table.column_names, *_python_rows(table)]):
+                for column, value in enumerate(row):
+                    if isinstance(value, int | float):
+                        sheet.write(number, column, value)
+                    elif value is not None:
+                        if len(str(value)) > SHEET_CELL_LENGTH:
+                            raise too_large
+                        sheet.write_string(number, column, str(value))
+    except FileCreateError as error:
+        raise error.args[0] from None

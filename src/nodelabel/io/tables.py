@@ -1,0 +1,102 @@
+"""The one way in for tables of every format."""
+
+import json
+import os
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodelabel.core.errors import InputError
+from nodelabel.core.progress import progress
+from nodelabel.io import cells
+from nodelabel.io.delimited import read_delimited
+from nodelabel.io.frames import table_from_object
+from nodelabel.io.table import Table
+from nodelabel.io.text import decode, read_bytes
+
+_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_table(
+    source: Any,
+    *,
+    header_words: Collection[str] = (),
+    header: bool | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    role: str = "the table",
+    split_on_spaces: bool = True,
+) -> Table:
+    """Read a path or an object in memory. A file's format is told from its content.
+
+    `header_words` are the `name_key`s that mark a row as the header; `role` names an object in messages.
+    """
+    if decimal not in (None, ".", ","):
+        raise InputError(f"The decimal mark is {decimal!r}. Give '.' or ','.")
+    if isinstance(source, Table):
+        return source
+    if isinstance(source, str | os.PathLike):
+        with progress(f"Reading {Path(source).name}"):
+            table = _read_file(Path(source).expanduser(), header_words, header, sheet, split_on_spaces)
+    else:
+        table = _without_empty_rows(table_from_object(source, role))
+    return replace(table, decimal=decimal)
+
+
+def _read_file(path: Path, words: Collection[str], header: bool | None, sheet: str | None, spaces: bool) -> Table:
+    name, data = str(path), read_bytes(path)
+    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:1000]):
+        return _without_empty_rows(_read_parquet(name, data))
+    if data.startswith(_WORKBOOK_MAGIC):
+        from nodelabel.io.workbook import read_workbook
+
+        return read_workbook(name, data, words, header, sheet)
+    if {".jsonl", ".ndjson", ".json"} & {suffix.lower() for suffix in path.suffixes[-2:]}:
+        return _without_empty_rows(_read_json(name, decode(data)))
+    piped = None if path.is_file() else data
+    return read_delimited(name, data, lambda: piped or read_bytes(path), words, header, spaces)
+
+
+def _read_parquet(name: str, data: bytes) -> Table:
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        arrow = ParquetFile(pa.BufferReader(data)).read()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{name} is a damaged Parquet file ({error}). Write it again.") from None
+    return Table(name, arrow.drop_columns([column for column in arrow.column_names if column.startswith("__index_")]))
+
+
+def _read_json(name: str, text: str) -> Table:
+    """One record a line, or one document: a list of records, or an object that maps nodes to values."""
+    try:
+        document = json.loads(text)
+        if isinstance(document, list) or (isinstance(document, dict) and name.lower().endswith(".json")):
+            return table_from_object(document, name)
+    except (ValueError, RecursionError) as error:
+        if isinstance(error, InputError):
+            raise
+    records = {}
+    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+        try:
+            if line.strip(cells.BLANKS):
+                records[number] = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{name}, row {number}: not JSON ({error}). Write one record a line.") from None
+    return replace(table_from_object(records.values(), name), row_number=list(records).__getitem__)
+
+
+def _without_empty_rows(table: Table) -> Table:
+    empty = np.ones(len(table), bool)
+    for column in table.arrow.columns:
+        blank = pc.is_null(column, nan_is_null=True)
+        empty &= np.asarray(pc.or_kleene(blank, pc.equal(column, "")) if cells.is_text(column.type) else blank)
+        if not empty.any():
+            return table
+    kept = np.flatnonzero(~empty)
+    return replace(table, arrow=table.arrow.filter(~empty), row_number=lambda row: table.row_number(int(kept[row])))

@@ -1,0 +1,36 @@
+"""The fitted form of the methods that score every node at once."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+
+from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.labels import Labels
+from nodelabel.core.network import Network
+from nodelabel.core.scores import Scores
+from nodelabel.predictors.neighbours import agreeing_neighbours
+from nodelabel.predictors.wording import percent, phrase, tally
+
+
+@dataclass(frozen=True)
+class MassEverywhere:
+    network: Network
+    labels: Labels
+    mass: Floats  # (all nodes, classes), zero where there is no evidence
+    wording: str  # with the places {share} and {name}
+    warnings: list[str] = field(default_factory=list)
+
+    def scores(self, nodes: Ints) -> Scores:
+        return Scores.from_mass(self.mass.take(nodes, axis=0))
+
+    def reasons(self, nodes: Ints, codes: Ints) -> pa.Array:
+        classes, known = self.labels.classes, self.labels.per_node(self.network.size)
+        agreeing, total = agreeing_neighbours(self.network.adjacency, known, len(classes), nodes, codes)
+        shares = percent(self.scores(nodes).shares[np.arange(len(nodes)), codes])
+
+        def sentence(share: int, code: int, agreeing: int, total: int) -> str:
+            name = classes[code]
+            return f"{self.wording.format(share=share, name=name)}; {tally(agreeing, total, name)}"
+
+        return phrase(sentence, shares, codes, agreeing, total)

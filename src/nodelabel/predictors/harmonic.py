@@ -1,0 +1,59 @@
+"""The harmonic function (Zhu et al. 2003; LABPROP in Ali et al. 2012, section 3.2)."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from nodelabel.core.labels import Labels
+from nodelabel.dataset.dataset import Dataset
+from nodelabel.graph.laplacian import Laplacian
+from nodelabel.predictors.everywhere import MassEverywhere
+from nodelabel.predictors.neighbours import neighbour_votes
+
+LARGEST_MASS_ERROR = 0.01
+
+
+@dataclass(frozen=True)
+class Harmonic:
+    """Each unlabelled node's scores are the weighted mean of its neighbours'.
+
+    The score of a class is the chance that a random walk meets that class before any other.
+    `normalise` turns on class mass normalisation, which matches the scores to the labelled class sizes.
+
+    >>> import nodelabel as nl
+    >>> nl.predict([("a", "b"), ("b", "c"), ("c", "d")], {"a": "A", "d": "B"}, method="harmonic").to_dict()
+    {'b': 'A', 'c': 'B'}
+    """
+
+    normalise: bool = False
+    tolerance: float = 1e-6
+    max_steps: int = 2000
+    learns_nothing: ClassVar[bool] = True
+
+    def fit(self, dataset: Dataset, labels: Labels, rng: np.random.Generator) -> MassEverywhere:
+        network, adjacency = dataset.network, dataset.network.adjacency
+        known = labels.per_node(network.size)
+        free = np.flatnonzero((known < 0) & network.connected_to(labels.nodes))
+        system = Laplacian(adjacency.among(free), adjacency.strengths[free])
+        votes = np.ascontiguousarray(neighbour_votes(adjacency, known, len(labels.classes), free))
+        solution = system.solve(votes, self.tolerance, self.max_steps)
+        warnings = solution.warnings
+
+        def mass_is_lost() -> bool:
+            return bool(np.abs(np.einsum("ij->i", solution.values) - 1).max(initial=0) > LARGEST_MASS_ERROR)
+
+        # Exact scores sum to 1. A cluster that hangs on a tiny weight misses that, however small the residual.
+        if not warnings and mass_is_lost():
+            solution = system.solve(votes, 1e-15, min(self.max_steps, 200), factor=True)
+            if mass_is_lost():
+                warnings = [
+                    "The solver did not converge on nodes that hang on very small weights. Rescale the weights."
+                ]
+        values = np.maximum(solution.values, 0)
+        if self.normalise:
+            values *= (labels.counts + 1) / np.maximum(values.sum(axis=0), np.finfo(float).tiny ** 0.5)
+        mass = np.zeros((network.size, len(labels.classes)))
+        mass[free] = values
+        wording = "{share}% of walks from it reach {name} first" + " (adjusted for class sizes)" * self.normalise
+        return MassEverywhere(network, labels, mass, wording, warnings)
