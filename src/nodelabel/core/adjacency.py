@@ -61,6 +61,9 @@ class Adjacency:
     def with_weights(self, weights: Floats) -> Adjacency:
         return Adjacency(self.indptr, self.indices, weights)
 
+    def unweighted(self) -> Adjacency:
+        return self if (self.weights == 1).all() else self.with_weights(np.ones(len(self.indices)))
+
     def transposed(self) -> Adjacency:
         return Adjacency.from_edges(self.size, self.indices, self.rows(), self.weights, symmetric=False)
 

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -43,6 +44,17 @@ def thread_map(function: Callable[[Item], Value], items: Iterable[Item]) -> list
     if len(items) < 2 or threads == 1 or threading.current_thread().name.startswith(_WORKER_NAME):
         return [function(item) for item in items]
     return list(_pool(threads, os.getpid()).map(function, items))
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """Hold the BLAS libraries that are loaded by now to one thread.
+
+    On our small dense products their spinning threads cost more than they give, a hundredfold on a busy machine,
+    and their sums depend on the number of threads.
+    """
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")
 
 
 def even_blocks(count: int, work_per_item: float = 1) -> list[tuple[int, int]]:

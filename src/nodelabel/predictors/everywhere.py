@@ -10,7 +10,7 @@ from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
 from nodelabel.core.scores import Scores
 from nodelabel.predictors.neighbours import agreeing_neighbours
-from nodelabel.predictors.wording import percent, phrase, tally
+from nodelabel.predictors.wording import percent, phrase, spoken, tally
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class MassEverywhere:
         shares = percent(self.scores(nodes).shares[np.arange(len(nodes)), codes])
 
         def sentence(share: int, code: int, agreeing: int, total: int) -> str:
-            name = classes[code]
+            name = spoken(classes[code])
             return f"{self.wording.format(share=share, name=name)}; {tally(agreeing, total, name)}"
 
         return phrase(sentence, shares, codes, agreeing, total)

@@ -7,6 +7,7 @@ import numpy as np
 
 from nodelabel.core.errors import InputError
 from nodelabel.core.labels import Labels
+from nodelabel.core.threads import one_blas_thread
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.predictors.everywhere import MassEverywhere
 
@@ -35,7 +36,7 @@ class Link:
         ties = ties[:, np.unique(ties[labels.nodes].indices)]
         mass, notes = np.zeros((network.size, len(labels.classes))), []
         if ties.shape[1] and np.count_nonzero(labels.counts) > 1:
-            with warnings.catch_warnings(action="ignore"):  # convergence is reported below, in our own words
+            with one_blas_thread(), warnings.catch_warnings(action="ignore"):  # convergence is reported below
                 model = LogisticRegression(C=1 / self.penalty, max_iter=self.max_steps)
                 model.fit(ties[labels.nodes], labels.codes)
             mass[:, model.classes_] = model.predict_proba(ties)
@@ -44,4 +45,4 @@ class Link:
         else:
             mass[:] = labels.counts
         mass[np.diff(ties.indptr) == 0] = 0
-        return MassEverywhere(network, labels, mass, "it shares contacts with {name} nodes", notes)
+        return MassEverywhere(network, labels, mass, "it shares contacts with nodes that are {name}", notes)

@@ -28,7 +28,7 @@ class Poisson:
         present = _sum_by(network.components, labels.one_hot(network.size))[network.components] > 0
         margins = solution.values / (np.abs(solution.values).mean() or 1)
         mass = Scores.from_margins(np.where(present, margins, margins.min() - 1), present.any(axis=1)).shares * present
-        return MassEverywhere(network, labels, mass, "the pull of {name} labels is strongest here", solution.warnings)
+        return MassEverywhere(network, labels, mass, "the pull of {name} is strongest here", solution.warnings)
 
     def potentials(self, network: Network, labels: Labels) -> Solution:
         """Solve L u = b, with b centred and the strength-weighted mean of u zero in each component."""

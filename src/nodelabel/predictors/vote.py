@@ -14,7 +14,7 @@ from nodelabel.core.network import Network
 from nodelabel.core.scores import Scores
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.predictors.neighbours import agreeing_neighbours, neighbour_votes
-from nodelabel.predictors.wording import percent, phrase, tally
+from nodelabel.predictors.wording import percent, phrase, spoken, tally
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,6 @@ class FittedVote:
             by_weight[outweighing] = percent(shares[np.arange(len(shares)), codes[outweighing]])
 
         def sentence(agreeing: int, total: int, code: int, weight: int) -> str:
-            return tally(agreeing, total, self.classes[code]) + (f" ({weight}% by weight)" if weight else "")
+            return tally(agreeing, total, spoken(self.classes[code])) + (f" ({weight}% by weight)" if weight else "")
 
         return phrase(sentence, agreeing, total, codes, by_weight)

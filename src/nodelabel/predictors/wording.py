@@ -31,6 +31,11 @@ def percent(shares: Floats) -> Ints:
     return np.rint(100 * shares).astype(np.int64)
 
 
+def spoken(name: str) -> str:
+    """A class in a sentence, where a bare number would read as a count."""
+    return f"class {name}" if name.lstrip("-").isdecimal() else name
+
+
 def tally(agreeing: int, total: int, name: str, noun: str = "contact") -> str:
     """
     >>> tally(7, 9, "senior"), tally(1, 1, "senior")
