@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
@@ -25,7 +25,7 @@ DUCKDB_MEMORY = "1500MB"  # beyond this DuckDB spills to disk; NODELABEL_MEMORY 
 
 class Engine(Protocol):
     def frame(self, table: pa.Table) -> Frame:
-        """Hand a table to the engine."""
+        """Hand a table to the engine. Spark also takes its own DataFrames."""
 
     def keep(self, frame: Frame) -> Frame:
         """The same rows, computed once however often they are used."""
@@ -80,6 +80,17 @@ def open_engine(engine: str | None = None, master: str | None = None) -> Iterato
                 if isinstance(error.__cause__, KeyboardInterrupt) or str(error) == "Query interrupted":
                     raise KeyboardInterrupt from None
                 raise
+
+
+def engine_for(data: Any, engine: str | None = None, master: str | None = None) -> AbstractContextManager[Engine]:
+    """As `open_engine`, except that a Spark DataFrame stays in its own session."""
+    if not is_spark_frame(data):
+        return open_engine(engine, master)
+    if engine == "duckdb":
+        raise InputError("A Spark DataFrame cannot run on duckdb. Leave the engine out, or pass frame.toArrow().")
+    from nodelabel.records.spark import open_spark
+
+    return open_spark(master, data.sparkSession)
 
 
 def wants_spark(engine: str | None, master: str | None) -> bool:

@@ -21,7 +21,7 @@ class Spark:
         self.kept: list[Any] = []
 
     def frame(self, table: pa.Table) -> Frame:
-        return nw.from_native(self.session.createDataFrame(table))
+        return nw.from_native(self.session.createDataFrame(table) if isinstance(table, pa.Table) else table)
 
     def keep(self, frame: Frame) -> Frame:
         self.kept.append(frame.to_native().persist())
@@ -77,3 +77,13 @@ def _start(master: str | None) -> Any:
     except Exception as error:  # Py4J's errors share no base class with Spark's
         cause = " ".join(line.strip() for line in str(error).splitlines()[:2])
         raise NodelabelError(f"Spark did not start on {master}: {cause} Check --master and Java.") from error
+
+
+def read_source(session: Any, url: str) -> Any:
+    """A table that the executors read themselves: CSV with a header, if the name says so, or else Parquet."""
+    name = url.lower().rstrip("/").removesuffix(".gz")
+    if name.endswith((".csv", ".tsv")):
+        return session.read.csv(
+            url, header=True, sep="," if name.endswith(".csv") else "\t", escape='"', mode="FAILFAST"
+        )
+    return session.read.parquet(url)

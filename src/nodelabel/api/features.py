@@ -1,0 +1,31 @@
+"""One row of activity features for each node of a log."""
+
+from __future__ import annotations
+
+from typing import Unpack
+
+import numpy as np
+import pyarrow as pa
+
+from nodelabel.api.result import Result
+from nodelabel.dataset.logs import open_log
+from nodelabel.dataset.options import ReadOptions, Source
+from nodelabel.records.sociomatrix import count_edges
+
+
+def features(data: Source, **options: Unpack[ReadOptions]) -> Result:
+    """Describe how each node talks: the 23 features of Chipman's talk, and further ones.
+
+    `data` is a transaction table (a path, a data frame or a Spark DataFrame) or mail. The result has the column
+    `node` and one column for each feature, which is null where the feature is undefined.
+
+    >>> log = {"from": ["ann", "ann"], "to": ["bo", "cy"], "time": ["2024-03-01 09:00"] * 2}
+    >>> features(log).table.select(["node", "OutVolume", "AvgRecip"]).to_pydict()
+    {'node': ['ann', 'bo', 'cy'], 'OutVolume': [1.0, 0.0, 0.0], 'AvgRecip': [2.0, None, None]}
+    """
+    with open_log(data, options) as log:
+        found = log.records.features(log.ids, log.deliveries)
+        edges = count_edges(log.deliveries, directed=log.records.directed, min_messages=log.records.min_messages)
+    columns = [pa.array(column, mask=np.isnan(column)) for column in found.values.T]
+    table = pa.table([log.ids, *columns], ["node", *found.names])
+    return Result(table, log.summary(*edges) | {"features": list(found.names)})

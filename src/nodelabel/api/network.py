@@ -1,0 +1,37 @@
+"""The edge list that a log or a mailbox implies."""
+
+from __future__ import annotations
+
+from typing import Unpack
+
+import numpy as np
+import pyarrow as pa
+
+from nodelabel.api.result import Result
+from nodelabel.dataset.logs import open_log
+from nodelabel.dataset.options import ReadOptions, Source
+from nodelabel.records.sociomatrix import sociomatrix
+
+
+def network(data: Source, *, binary: bool = False, **options: Unpack[ReadOptions]) -> Result:
+    """Infer who talks to whom: the columns `source`, `target` and `weight`.
+
+    `data` is a transaction table (a path, a data frame or a Spark DataFrame) or mail. A pair is linked by at least
+    `min_messages` messages, counted both ways together if not `directed`. Its weight is their number, or 1 if `binary`.
+
+    >>> log = {"from": ["ann", "bo"], "to": ["bo", "ann"], "time": ["2024-03-01 09:00", "2024-03-01 09:30"]}
+    >>> network(log, directed=False).table.to_pylist()
+    [{'source': 'ann', 'target': 'bo', 'weight': 2}]
+    """
+    with open_log(data, options) as log:
+        records = log.records
+        source, target, weight = sociomatrix(
+            log.deliveries, directed=records.directed, min_messages=records.min_messages
+        )
+    if binary or not records.log.weight:
+        weight = (np.ones(len(weight)) if binary else weight).astype(np.int64)
+    table = pa.table({"source": records.log.ids.take(source), "target": records.log.ids.take(target), "weight": weight})
+    summary = log.summary(len(weight), bool(len(weight) and weight.min() < weight.max()))
+    if unlinked := len(log.ids) - len(np.union1d(source, target)):
+        summary["notes"].append(f"{unlinked:,} of the nodes have no edge, and so are not in the table.")
+    return Result(table, summary)

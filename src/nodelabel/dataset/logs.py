@@ -1,0 +1,205 @@
+"""Datasets from logs and mail. The record logic is imported only once a log is found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodelabel.core.arrays import Ints
+from nodelabel.core.errors import InputError, examples
+from nodelabel.core.network import Network
+from nodelabel.dataset.dataset import Dataset, Features, Reading, Window
+from nodelabel.dataset.options import ReadOptions, Source
+from nodelabel.io import log_columns
+from nodelabel.io.table import Table
+
+if TYPE_CHECKING:
+    from nodelabel.io.transactions import Transactions
+    from nodelabel.records.deliveries import Deliveries, Survey
+
+HEADER_WORDS = log_columns.HEADER_WORDS
+
+
+def is_log(table: Table, options: ReadOptions) -> bool:
+    return log_columns.time_column(table, options) is not None
+
+
+def load_log(table: Table, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
+    """Also takes whatever else `open_log` does, such as a Spark DataFrame."""
+    with open_log(table, options, aliases) as log:
+        return log.dataset()
+
+
+def load_mail(path: Source, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
+    return load_log(path, options, aliases)
+
+
+@dataclass(frozen=True, eq=False)
+class LogRecords:
+    """A log, and the choices that make a network of it."""
+
+    log: Transactions
+    survey: Survey
+    window: Window
+    directed: bool
+    min_messages: int
+    nodes: Ints | None = None
+
+    def restrict(self, ids: pa.Array | None, window: Window | None) -> LogRecords:
+        from nodelabel.records.deliveries import overlap
+
+        nodes = self.nodes
+        if ids is not None:
+            nodes = np.intersect1d(self._numbers(ids), np.arange(len(self.log.ids)) if nodes is None else nodes)
+        return replace(self, window=overlap(self.window, window or (None, None)), nodes=nodes)
+
+    def network(self, ids: pa.Array, deliveries: Deliveries | None = None) -> Network:
+        from nodelabel.records.sociomatrix import sociomatrix
+
+        with self.opened(deliveries) as deliveries:
+            *ends, weight = sociomatrix(deliveries, directed=self.directed, min_messages=self.min_messages, damped=True)
+        number = np.full(len(self.log.ids) + 1, -1, np.int32)
+        number[self._numbers(ids)] = np.arange(len(ids))
+        source, target = (number[end] for end in ends)
+        kept = (source >= 0) & (target >= 0)
+        return Network.from_edges(ids, source[kept], target[kept], weight[kept], directed=self.directed)
+
+    def features(self, ids: pa.Array, deliveries: Deliveries | None = None) -> Features:
+        from nodelabel.records.activity import activity_features
+
+        with self.opened(deliveries) as deliveries:
+            names, columns, low, high = zip(*activity_features(deliveries), strict=True)
+        numbers = self._numbers(ids)
+        values = np.column_stack(columns).take(numbers, axis=0, mode="clip")
+        values[numbers == len(self.log.ids)] = np.nan
+        return Features(values, names, tuple(zip(low, high, strict=True)))
+
+    @contextmanager
+    def opened(self, deliveries: Deliveries | None = None) -> Iterator[Deliveries]:
+        """The deliveries that are already open, or else new ones on an engine that suits the rows."""
+        from nodelabel.records.deliveries import Deliveries
+        from nodelabel.records.engine import engine_for
+
+        if deliveries is not None:
+            yield deliveries
+            return
+        with engine_for(self.log.rows) as engine:
+            yield Deliveries(engine, self.log, self.survey, self.window, self.nodes)
+
+    def _numbers(self, ids: pa.Array) -> Ints:
+        """An id that the log lacks gets the number after the last."""
+        return np.asarray(pc.index_in(ids, self.log.ids).fill_null(len(self.log.ids)))
+
+
+@dataclass(frozen=True, eq=False)
+class OpenLog:
+    """A log on a running engine."""
+
+    records: LogRecords
+    deliveries: Deliveries
+    ids: pa.Array  # of the nodes with a record in the window
+    aliases: dict[str, str]
+    reading: Reading
+
+    def summary(self, edges: int, weighted: bool) -> dict[str, Any]:
+        """The entries that begin every summary, without building the network."""
+        reading = self.reading
+        shape = {"nodes": len(self.ids), "edges": edges, "directed": self.records.directed, "weighted": weighted}
+        return {"input": reading.name, "kind": reading.kind, **shape, "read": reading.counts, "notes": [*reading.notes]}
+
+    def dataset(self) -> Dataset:
+        return Dataset(self.records.network(self.ids, self.deliveries), None, self.records, self.aliases, self.reading)
+
+
+@contextmanager
+def open_log(data: Source, options: ReadOptions, aliases: dict[str, str] | None = None) -> Iterator[OpenLog]:
+    """Start the engine on a table, mail, a Spark DataFrame or a Dataset that was loaded from one of them."""
+    from nodelabel.dataset.aliases import load_aliases
+    from nodelabel.io.dates import read_bound
+    from nodelabel.records.deliveries import Deliveries, survey_log
+    from nodelabel.records.engine import engine_for, is_spark_frame, wants_spark
+
+    if unknown := set(options) - set(ReadOptions.__annotations__):
+        raise TypeError(f"Unknown option {examples(unknown)}. The options are {list(ReadOptions.__annotations__)}.")
+    if isinstance(data, Dataset):
+        if given := [name for name, value in options.items() if value is not None]:
+            raise InputError(f"The data is already loaded, so {examples(given)} cannot apply. Pass that to load().")
+        if not isinstance(data.records, LogRecords):
+            raise InputError(f"{data.reading.name} has no times. Give a log with a time column, or mail.")
+        with data.records.opened() as deliveries:
+            yield OpenLog(data.records, deliveries, data.network.ids, data.aliases, data.reading)
+        return
+    since = read_bound(options.get("since"), "--since", options.get("day_first"), end=False)
+    until = read_bound(options.get("until"), "--until", options.get("day_first"), end=True)
+    if since is not None and until is not None and since >= until:
+        raise InputError(f"--since ({options['since']}) is after --until ({options['until']}). Swap them.")
+    if (min_messages := options.get("min_messages")) is not None and min_messages < 1:
+        raise InputError(f"--min-messages is {min_messages}. Give 1 or more.")
+    aliases = load_aliases(options.get("aliases")) if aliases is None else aliases
+    engine_name, master = options.get("engine"), options.get("master")
+    remote = is_spark_frame(data) or (wants_spark(engine_name, master) and isinstance(data, str) and "://" in data)
+    local = None if remote else _read(data, options, aliases)
+    with engine_for(data, engine_name, master) as engine:
+        if local is None:
+            from nodelabel.records.spark_log import read_spark_log
+
+            log, kind = read_spark_log(engine, data, options, aliases), "transaction table"
+        else:
+            log, kind = local
+        survey = survey_log(engine, log, (since, until))
+        records = LogRecords(log, survey, (since, until), options.get("directed") is not False, min_messages or 1)
+        deliveries = Deliveries(engine, log, survey, records.window)
+        ids = log.ids.take(deliveries.active_nodes())
+        if not len(ids):
+            raise InputError(f"{log.name} has no records between --since and --until. {_span(survey)}")
+        counts = {**log.counts, "repeats": survey.rows_in_use - deliveries.count(), **survey.counts}
+        yield OpenLog(records, deliveries, ids, aliases, Reading(log.name, kind, counts, _notes(records, aliases)))
+
+
+def _read(data: Source, options: ReadOptions, aliases: Mapping[str, str]) -> tuple[Transactions, str]:
+    from nodelabel.io.edges import HEADER_WORDS as EDGE_WORDS
+    from nodelabel.io.log_table import read_log_table
+    from nodelabel.io.mail import is_mail
+    from nodelabel.io.tables import read_table
+
+    if is_mail(data):
+        from nodelabel.io.mail.reader import read_mail
+
+        return read_mail(Path(data).expanduser(), aliases, options.get("day_first")), "mail"
+    header, decimal, sheet = options.get("header"), options.get("decimal"), options.get("sheet")
+    words = EDGE_WORDS | HEADER_WORDS
+    table = read_table(data, header_words=words, header=header, decimal=decimal, sheet=sheet, role="the log")
+    log = read_log_table(table, options, aliases)
+    del table
+    pa.default_memory_pool().release_unused()  # the text is several times the size of what is left
+    return log, "transaction table"
+
+
+def _notes(records: LogRecords, aliases: Mapping[str, str]) -> list[str]:
+    log, notes = records.log, list(records.log.notes)
+    if undated := records.survey.counts["rows_without_usable_date"]:
+        fate = (
+            "keep their edges and are left out of time features" if records.window == (None, None) else "are left out"
+        )
+        notes.append(f"{undated:,} records have a missing, broken or absurd date. They {fate}.")
+    if log.precision == "count":
+        notes.append("The times are small numbers, read as seconds. If they are not times, use --time-column none.")
+    if log.amounts:
+        notes.append(f"Numeric columns that give features: {', '.join(log.amounts)}.")
+    if aliases and not log.counts["aliases_merged"]:
+        notes.append("None of the aliases occurs in the log.")
+    return notes
+
+
+def _span(survey: Survey) -> str:
+    from nodelabel.io.dates import DAY
+
+    first, last = (np.datetime64(time // DAY, "D") for time in (survey.first + DAY, survey.last - DAY))
+    return f"Its dates run from {first} to {last}."

@@ -1,0 +1,148 @@
+"""A table of messages or payments to Transactions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodelabel.core.arrays import Ints
+from nodelabel.core.errors import InputError
+from nodelabel.io import cells
+from nodelabel.io.dates import UNREAD, DateError, Times, read_times
+from nodelabel.io.edges import LARGEST_WEIGHT, first_bad_weight
+from nodelabel.io.ids import number_ids
+from nodelabel.io.log_columns import LogColumns, find_log_columns, number_kinds
+from nodelabel.io.recipients import People, find_people
+from nodelabel.io.table import Table, name_key
+from nodelabel.io.transactions import MAIL_KINDS, NOBODY, Transactions, time_columns
+
+
+def read_log_table(table: Table, options: Mapping[str, Any], aliases: Mapping[str, str]) -> Transactions:
+    columns = find_log_columns(table, options)
+    if not len(table):
+        raise InputError(f"{table.name} has no records. Check that it is the right file.")
+    times = _times(table, columns, options.get("day_first"))
+    people, sender, recipient_cells = _people(table, columns, aliases)
+    kinds, kind = _kinds(table, columns)
+    rows: dict[str, Any] = {"sender": sender, **time_columns(times)}
+    if kinds:
+        rows["kind"] = kind
+    if (message := _messages(table, columns, times, None if kinds in ((), MAIL_KINDS) else kind)) is not None:
+        rows["message"] = message
+    rows |= {f"amount{place}": _amounts(table, name, columns) for place, name in enumerate(columns.amounts)}
+    expanded = _one_row_a_recipient(pa.table(rows), people, recipient_cells)
+    separate = not columns.message and (columns.payments or times.precision != "clock")
+    return Transactions(
+        table.name,
+        people.ids,
+        expanded,
+        times.precision,
+        kinds,
+        columns.amounts,
+        columns.weight,
+        columns.payments,
+        timed_by_id=bool(columns.message) and not columns.payments,
+        may_repeat=not separate or len(expanded) > len(table),
+        display_names=people.display_names,
+        counts={"rows": len(table), "aliases_merged": people.aliases_met},
+    )
+
+
+def _times(table: Table, columns: LogColumns, day_first: bool | None) -> Times:
+    column = table.arrow[columns.time]
+    if pa.types.is_nested(column.type):
+        raise InputError(f"{table.name}: the column {columns.time!r} holds {column.type}. Give it one time a row.")
+    if columns.clock:
+        days = pc.replace_substring_regex(table.text(columns.time), r"[T ]00:00(:00(\.0*)?)?$", "").cast(pa.string())
+        column = pc.binary_join_element_wise(days, table.text(columns.clock).cast(pa.string()), " ")
+    try:
+        times = read_times(column, day_first, named_date="date" in name_key(columns.time))
+    except DateError as error:
+        raise table.error(error.row, f"in the column {columns.time!r}, {error}") from None
+    unread = times.utc == UNREAD
+    if 2 * np.count_nonzero(unread) > len(table):
+        text = cells.as_text(column)
+        unread &= ~np.asarray(pc.is_in(pc.utf8_lower(text), pa.array([*cells.MISSING, "nat"])))
+        if unread.sum() > np.count_nonzero(times.utc != UNREAD):
+            row = int(unread.argmax())
+            raise table.error(
+                row,
+                f"{text[row].as_py()[:60]!r} is not a date, like most of the column {columns.time!r}. Write dates as "
+                "2001-12-31T17:05, or name another column, or none, with --time-column.",
+            )
+    return times
+
+
+def _people(
+    table: Table, columns: LogColumns, aliases: Mapping[str, str]
+) -> tuple[People, Ints, list[tuple[Ints | None, Ints]]]:
+    """The people, each row's sender, and for each recipient column its cells, with their rows if it holds lists."""
+    texts, owners = [table._strings(columns.sender)], []
+    for name in (columns.recipient, *columns.copies):
+        column = table.arrow[name]
+        listed = pa.types.is_list(column.type) or pa.types.is_large_list(column.type)
+        texts.append(cells.as_strings(pc.list_flatten(column)) if listed else table._strings(name))
+        owners.append(np.asarray(pc.list_parent_indices(column)) if listed else None)
+    distinct, (sender_cells, *recipient_cells) = number_ids(*texts)
+    sends = np.arange(len(distinct)) <= sender_cells.max()  # cells are numbered in order of first appearance
+    people = find_people(table._tidy(distinct), sends, columns, aliases)
+    sender = people.first[sender_cells]
+    if sender.min() == NOBODY:
+        raise table.error(
+            int(sender.argmin()), f"the column {columns.sender!r} is empty. Fill it in or remove the row."
+        )
+    return people, sender, list(zip(owners, recipient_cells, strict=True))
+
+
+def _one_row_a_recipient(rows: pa.Table, people: People, columns: list[tuple[Ints | None, Ints]]) -> pa.Table:
+    if len(columns) == 1 and columns[0][0] is None and np.diff(people.starts).max() <= 1:
+        return rows.append_column("recipient", pa.array(people.first[columns[0][1]]))
+    parts, reached = [], np.zeros(len(rows), bool)
+    for position, (owners, column) in enumerate(columns):
+        places, recipients = people.expand(column)
+        places = places if owners is None else owners[places]
+        reached[places] = True
+        part = rows.take(places).append_column("recipient", pa.array(recipients, pa.int32()))
+        if position and "kind" in rows.column_names:
+            part = part.set_column(rows.column_names.index("kind"), "kind", pa.array(np.ones(len(part), np.int8)))
+        parts.append(part)
+    unsent = rows.filter(~reached)
+    return pa.concat_tables([*parts, unsent.append_column("recipient", [np.full(len(unsent), NOBODY, np.int32)])])
+
+
+def _kinds(table: Table, columns: LogColumns) -> tuple[tuple[str, ...], Ints]:
+    if columns.copies or not columns.kind:
+        return MAIL_KINDS if columns.copies else (), np.zeros(len(table) * bool(columns.copies), np.int8)
+    spellings, (codes,) = number_ids(table._strings(columns.kind))
+    kinds, numbers = number_kinds(spellings.to_pylist(), np.bincount(codes).tolist())
+    return kinds, np.array(numbers, "int8" if len(numbers) < 128 else "int32")[codes]
+
+
+def _messages(table: Table, columns: LogColumns, times: Times, kind: Ints | None) -> Ints | None:
+    """What tells messages apart, beyond their sender and time."""
+    separate = columns.payments or times.precision != "clock"
+    if columns.message:
+        names, (codes,) = number_ids(pc.utf8_trim(table.text(columns.message), "<>"))
+        missing = np.asarray(pc.is_in(pc.utf8_lower(names), pa.array(cells.MISSING)))[codes]
+        return np.where(missing, -1 - separate * np.arange(len(table)), codes)
+    if separate:
+        return np.arange(len(table))
+    if columns.subject:
+        codes = number_ids(table.text(columns.subject))[1][0]
+        return codes if kind is None else codes.astype(np.int64) << 32 | kind
+    return kind
+
+
+def _amounts(table: Table, name: str, columns: LogColumns) -> pa.Array:
+    values = table.numbers(name)
+    if name == columns.weight and (row := first_bad_weight(values)) is not None:
+        problem = f"the weight {table.text(name)[row].as_py()!r} is not a number from 0 to {LARGEST_WEIGHT:g}."
+        raise table.error(row, f"{problem} Correct it, or count records instead with --weight-column none.")
+    if (huge := np.abs(values) > LARGEST_WEIGHT).any():
+        row = int(huge.argmax())
+        raise table.error(row, f"in the column {name!r}, {table.text(name)[row].as_py()!r} is too large. Correct it.")
+    return pa.array(values, mask=np.isnan(values))

@@ -1,0 +1,132 @@
+"""Sums, counts and extremes for each node: all that activity features need from the records."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import narwhals as nw
+import numpy as np
+
+from nodelabel.core.arrays import Floats
+from nodelabel.core.progress import progress
+from nodelabel.io.dates import DAY, HOUR, MINUTE, SECOND
+from nodelabel.io.transactions import NOBODY
+from nodelabel.records.deliveries import Deliveries
+from nodelabel.records.engine import Frame
+
+WORKING_HOURS = (7, 18)  # from 07:00 to 18:59
+SHORT_GAP, LONG_GAP = DAY, 7 * DAY
+LONGEST_REPLY = 7 * DAY
+
+
+def node_totals(deliveries: Deliveries) -> dict[str, Floats]:
+    """Each total for all of the log's ids, NaN for a node that has no record of that sort."""
+    totals: dict[str, Floats] = {}
+    with progress("Computing activity features"):
+        for frame in (*_traffic(deliveries), *_contacts(deliveries), *_replies(deliveries)):
+            table = deliveries.engine.collect(frame.with_columns(nw.exclude("node").cast(nw.Float64)))
+            for name in set(table.column_names) - {"node"}:
+                totals[name] = np.full(len(deliveries.log.ids), np.nan)
+                totals[name][np.asarray(table["node"])] = np.asarray(table[name])
+    return totals
+
+
+def _traffic(deliveries: Deliveries) -> Iterator[Frame]:
+    log, key = deliveries.log, deliveries.message_key
+    kinds = {f"kind{number}": _flag(nw.col("kind") == number) for number in range(1, len(log.kinds))}
+    amounts = list(log.amount_columns.values())
+    received = _timed(deliveries, deliveries.delivered).with_columns(node=nw.col("recipient"), **kinds)
+
+    rows = deliveries.frame.with_columns(size=_flag(nw.col("recipient") != NOBODY), **kinds)
+    if log.may_repeat:
+        merged = [nw.col("size").sum().cast(nw.Int32), *(nw.col(name).max() for name in (*kinds, *amounts))]
+        rows = deliveries.engine.keep(rows.group_by(key).agg(merged))
+    sent = _timed(deliveries, rows).with_columns(node=nw.col("sender"))
+
+    # Messages at the same instant may come in any order: their gaps are the same.
+    gap = nw.col("when") - nw.col("when").shift(1).over("node", order_by="when")
+    gaps = sent.filter(deliveries.dated).select("node", gap=gap)
+    yield _sums(gaps, short_gaps=nw.col("gap") < SHORT_GAP, long_gaps=nw.col("gap") > LONG_GAP)
+    sizes = {"addressed": _flag(nw.col("size") > 0), "solo": _flag(nw.col("size") == 1)}
+    yield _flow(sent.with_columns(**sizes), "out", [*kinds, *sizes, "size"], amounts)
+    yield _flow(received, "in", list(kinds), amounts)
+
+    days = [
+        frame.filter(deliveries.dated).select("node", day=nw.col("hour") // 24, way=nw.lit(way, nw.Int8))
+        for way, frame in enumerate((received, sent))
+    ]
+    way = nw.col("way")
+    daily = nw.concat(days).group_by("node", "day").agg(low=way.min(), high=way.max())
+    yield daily.group_by("node").agg(
+        days=nw.len(),
+        days_only_out=nw.col("low").sum(),
+        out_days=nw.col("high").sum(),
+        first_day=nw.col("day").min(),
+        last_day=nw.col("day").max(),
+    )
+
+
+def _timed(deliveries: Deliveries, rows: Frame) -> Frame:
+    """Add `when`, and the `hour` on the sender's clock since some Monday began. Both are null without a date."""
+    monday = deliveries.survey.first // DAY // 7 * 7 * DAY - 10 * DAY  # 1970 began on a Thursday
+    when = nw.when(deliveries.dated).then(nw.col("time"))
+    local = when + nw.col("offset").cast(nw.Int64) * MINUTE if "offset" in deliveries.message_key else when
+    return rows.with_columns(when=when, hour=((local - monday) // HOUR).cast(nw.Int32))
+
+
+def _flow(messages: Frame, way: str, summed: list[str], amounts: list[str]) -> Frame:
+    clock = nw.col("hour") % 24
+    timing = {"weekend": _flag(nw.col("hour") % 168 >= 120), "night": _flag(~clock.is_between(*WORKING_HOURS))}
+    when = nw.col("when")
+    totals = {"volume": nw.len(), "dated": when.count(), "first": when.min(), "last": when.max()}
+    totals |= {name: nw.col(name).sum() for name in (*timing, "clock", *summed, *amounts)}
+    for name in amounts:
+        totals |= {f"{name}_{how}": getattr(nw.col(name), how)() for how in ("mean", "min", "max")}
+    grouped = messages.with_columns(clock=clock, **timing).group_by("node")
+    return grouped.agg(**{f"{way}_{name}": total for name, total in totals.items()})
+
+
+def _contacts(deliveries: Deliveries) -> Iterator[Frame]:
+    pairs, none = deliveries.pairs, nw.lit(0, nw.Int64)
+    messages = nw.col("messages").cast(nw.Int64)
+    both_ends = [
+        pairs.select(node=nw.col("sender"), other=nw.col("recipient"), sent=messages, got=none),
+        pairs.select(node=nw.col("recipient"), other=nw.col("sender"), sent=none, got=messages),
+    ]
+    sent, got = nw.col("sent"), nw.col("got")
+    contacts = nw.concat(both_ends).group_by("node", "other").agg(sent.max(), got.max())
+    contacts = contacts.with_columns(out_degree=_flag(sent > 0), in_degree=_flag(got > 0), both=sent + got)
+    yield contacts.group_by("node").agg(
+        nw.col("out_degree", "in_degree").sum(), degree=nw.len(), top_contact=nw.col("both").max()
+    )
+
+
+def _replies(deliveries: Deliveries) -> Iterator[Frame]:
+    """A reply is a message whose predecessor between the same two nodes went the other way, not long before."""
+    low, high = nw.min_horizontal("sender", "recipient"), nw.max_horizontal("sender", "recipient")
+    upward = nw.col("sender") < nw.col("recipient")
+    rows = deliveries.delivered.filter(deliveries.dated).select(
+        "sender",
+        "recipient",
+        pair=low.cast(nw.Int64) * len(deliveries.log.ids) + high,
+        stamp=nw.col("time") * 2 + _flag(upward),  # one sort key that also tells the direction
+    )
+    stamp, before = nw.col("stamp"), nw.col("before")
+    rows = rows.with_columns(before=stamp.shift(1).over("pair", order_by="stamp"))
+    step = stamp - before
+    delay = (step + 1 - 2 * _flag(upward)) / 2
+    replies = rows.filter((step % 2 == 1) & (delay > 0) & (delay <= LONGEST_REPLY))
+    replies = replies.select("sender", "recipient", log_delay=nw.max_horizontal(delay / SECOND, nw.lit(1.0)).log())
+    pairs = deliveries.engine.keep(replies.group_by("sender", "recipient").agg(nw.col("log_delay").sum(), n=nw.len()))
+    for end, name in (("sender", "replies"), ("recipient", "answers")):
+        totals = {name: nw.col("n").sum(), f"{name}_log_delay": nw.col("log_delay").sum()}
+        yield pairs.group_by(end).agg(**totals).rename({end: "node"})
+
+
+def _sums(rows: Frame, **conditions: nw.Expr) -> Frame:
+    flags = {name: _flag(condition) for name, condition in conditions.items()}
+    return rows.select("node", **flags).group_by("node").agg(nw.col(*flags).sum())
+
+
+def _flag(condition: nw.Expr) -> nw.Expr:
+    return condition.cast(nw.Int8)
