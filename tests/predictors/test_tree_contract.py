@@ -31,10 +31,11 @@ def made():
 
 
 @every_method
-def test_it_beats_guessing(method, made):
-    fits, others = [fit(method, made.network, made.truth[:200], seed) for seed in range(10)], made.truth[200:]
+def test_it_finds_three_bands_in_a_grid(method):
+    grid = simulate.network(400, 0, shape="grid")
+    fits, others = [fit(method, grid.network, grid.truth[:200], seed) for seed in range(10)], grid.truth[200:]
     shares = sum(fitted.scores(others.nodes).shares for fitted in fits)
-    assert np.mean(shares.argmax(axis=1) == others.codes) > 0.65
+    assert np.mean(shares.argmax(axis=1) == others.codes) > 0.7
 
 
 @every_method
