@@ -8,7 +8,7 @@ from nodelabel.cli import options
 from nodelabel.cli.output import deliver
 
 
-@click.command()
+@click.command("features")
 @click.argument("data")
 @options.out
 @options.as_json

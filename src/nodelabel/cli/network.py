@@ -8,7 +8,7 @@ from nodelabel.cli import options
 from nodelabel.cli.output import deliver
 
 
-@click.command()
+@click.command("network")
 @click.argument("data")
 @click.option("--binary/--weighted", help="Give every edge the weight 1, rather than its number of messages.")
 @options.out

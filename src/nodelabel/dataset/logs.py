@@ -201,5 +201,5 @@ def _notes(records: LogRecords, aliases: Mapping[str, str]) -> list[str]:
 def _span(survey: Survey) -> str:
     from nodelabel.io.dates import DAY
 
-    first, last = (np.datetime64(time // DAY, "D") for time in (survey.first + DAY, survey.last - DAY))
+    first, last = (np.datetime64(time // DAY, "D") for time in (survey.first, survey.end - 1))
     return f"Its dates run from {first} to {last}."

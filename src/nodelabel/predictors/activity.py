@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.errors import InputError, NotApplicableError
@@ -103,22 +104,11 @@ class FittedActivity:
 
     def reasons(self, nodes: Ints, codes: Ints) -> pa.Array:
         """The two important features in which a node most resembles its class rather than the others."""
-        import pyarrow.compute as pc
-
         leaning = np.zeros((self.model.class_count, self.known.shape[1]))
         for code in self.model.present if len(self.model.present) > 1 else ():
             leaning[code] = self.known[self.codes == code].mean(axis=0) - self.known[self.codes != code].mean(axis=0)
-        scores = self.scale(self.features.values[nodes])
-        support = scores * leaning[codes] * self._weights
-        words: dict[str, int] = {}
-        phrase = np.array([[words.setdefault(text, len(words)) for text in pair] for pair in self.features.phrases])
-        said = np.where(scores > 0, phrase[:, 1], phrase[:, 0])
-        rows, parts = np.arange(len(nodes)), []
-        for _ in range(2):
-            best = support.argmax(axis=1)
-            parts.append(pa.array(list(words)).take(pa.array(said[rows, best], mask=support[rows, best] <= 0)))
-            support[said == said[rows, best][:, None]] = 0
-        return pc.coalesce(pc.binary_join_element_wise(*parts, "; "), parts[0], "nothing stands out in how it talks")
+        traits = telling_traits(self.features, self.scale(self.features.values[nodes]), leaning[codes] * self._weights)
+        return traits.fill_null("nothing stands out in how it talks")
 
     def _score(self, features: Features, nodes: Ints) -> Scores:
         return self.model.scores(self.scale(features.values[nodes]), _has_records(features, nodes))
@@ -139,6 +129,19 @@ class FittedActivity:
             shuffled[:, column] = rng.permutation(rows[:, column])
             moved[column] = np.abs(self.model.scores(shuffled).shares - usual).sum()
         return moved
+
+
+def telling_traits(features: Features, scores: Floats, leaning: Floats) -> pa.Array:
+    """For each row of normal `scores`, the two traits that go furthest the way of `leaning`; null if none does."""
+    words: dict[str, int] = {}
+    numbers = np.array([[words.setdefault(text, len(words)) for text in pair] for pair in features.phrases])
+    said, support = np.where(scores > 0, numbers[:, 1], numbers[:, 0]), scores * leaning
+    rows, traits = np.arange(len(scores)), []
+    for _ in range(2):
+        best = support.argmax(axis=1)
+        traits.append(pa.array(list(words)).take(pa.array(said[rows, best], mask=support[rows, best] <= 0)))
+        support[said == said[rows, best][:, None]] = 0
+    return pc.coalesce(pc.binary_join_element_wise(*traits, "; "), traits[0])
 
 
 def _has_records(features: Features, nodes: Ints) -> Bools:

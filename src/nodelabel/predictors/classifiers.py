@@ -12,6 +12,7 @@ import numpy as np
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.errors import InputError
 from nodelabel.core.scores import Scores
+from nodelabel.core.threads import one_blas_thread
 
 INNER_FOLDS = 3
 MOST_TUNING_ROWS = 5_000
@@ -68,8 +69,9 @@ def train(
     unseeded = [key for key, value in estimator.get_params().items() if key.endswith("random_state") and value is None]
     estimator = clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
     settings = list(ParameterGrid(dict(grid or {})))
-    best = _best_setting(estimator, settings, values, codes, class_count, rng) if len(settings) > 1 else settings[0]
-    return _fit(estimator, best, values, codes, class_count)
+    with one_blas_thread():
+        best = _best_setting(estimator, settings, values, codes, class_count, rng) if len(settings) > 1 else settings[0]
+        return _fit(estimator, best, values, codes, class_count)
 
 
 def _fit(estimator: Any, setting: dict[str, Any], values: Floats, codes: Ints, class_count: int) -> Classifier:

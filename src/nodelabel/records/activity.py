@@ -12,7 +12,7 @@ from nodelabel.core.arrays import Floats
 from nodelabel.io.dates import DAY, HOUR
 from nodelabel.io.transactions import MAIL_KINDS, Transactions
 from nodelabel.records.deliveries import Deliveries
-from nodelabel.records.totals import node_totals
+from nodelabel.records.totals import LOG_STEPS, node_totals
 
 
 class Feature(NamedTuple):
@@ -84,7 +84,7 @@ def _of_the_clock(t: _Totals) -> Iterator[Feature]:
     for way, verb in (("in", "receives"), ("out", "sends")):
         night = t.per(f"{way}_night", f"{way}_dated", 100)
         yield Feature(f"Night{way.title()}", night, f"{verb} in working hours", f"often {verb} out of hours")
-        hour = t.per(f"{way}_clock", f"{way}_dated") + 0.5
+        hour = t.per(f"{way}_hour", f"{way}_dated") + 0.5
         yield Feature(f"Hour{way.title()}", hour, f"{verb} early in the day", f"{verb} late in the day")
 
 
@@ -125,7 +125,7 @@ def _of_amounts(t: _Totals, log: Transactions) -> Iterator[Feature]:
 
 def _mean_delay(t: _Totals, name: str) -> Floats:
     """The geometric mean, in hours: close to the median, and the same on every engine."""
-    return np.exp(t.per(f"{name}_log_delay", name)) / 3600
+    return _significant(np.exp(t.per(f"{name}_log_delay", name) / LOG_STEPS) / 3600, 5)
 
 
 def _ratio(part: Floats, whole: Floats) -> Floats:

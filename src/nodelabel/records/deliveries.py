@@ -23,7 +23,7 @@ class Survey:
     """The times that are believed, and counts of the rows that are not plain deliveries."""
 
     first: int
-    last: int
+    end: int
     rows_in_use: int
     counts: dict[str, int]
 
@@ -34,7 +34,7 @@ def survey_log(engine: Engine, log: Transactions, window: Window) -> Survey:
     flags = {"inside": inside, "plain": plain, "unsent": inside & (nw.col("recipient") == NOBODY)}
     days = engine.collect(
         engine.frame(log.rows)
-        .select(day=nw.col("time") // DAY, **{name: flag.cast(nw.Int32) for name, flag in flags.items()})
+        .select(day=quotient(nw.col("time"), DAY), **{name: flag.cast(nw.Int32) for name, flag in flags.items()})
         .group_by("day")
         .agg(nw.len().alias("all"), nw.col(*flags).sum().cast(nw.Int64))
     )
@@ -49,10 +49,7 @@ def survey_log(engine: Engine, log: Transactions, window: Window) -> Survey:
         "self_loops": (inside_rows - plain_rows)[used].sum(),
         "rows_without_recipient": unsent[used].sum(),
     }
-    # A day's slack, since engines round a negative quotient in different directions.
-    return Survey(
-        (low - 1) * DAY, (high + 1) * DAY, int(plain_rows[used].sum()), {k: int(n) for k, n in counts.items()}
-    )
+    return Survey(low * DAY, (high + 1) * DAY, int(plain_rows[used].sum()), {k: int(n) for k, n in counts.items()})
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +64,11 @@ class Deliveries:
 
     @property
     def dated(self) -> nw.Expr:
-        return nw.col("time").is_between(self.survey.first, self.survey.last)
+        return nw.col("time").is_between(self.survey.first, self.survey.end, closed="left")
+
+    @property
+    def all_dated(self) -> bool:
+        return not self.survey.counts["rows_without_usable_date"]
 
     @property
     def message_key(self) -> list[str]:
@@ -126,6 +127,11 @@ class Deliveries:
             for end in ("sender", "recipient"):
                 rows = rows.join(kept, left_on=end, right_on="node", how="semi")
         return rows
+
+
+def quotient(value: nw.Expr, divisor: int) -> nw.Expr:
+    """Floor division. Narwhals spells `//` as several integer divisions, which take three times as long."""
+    return (value / divisor).floor().cast(nw.Int32)
 
 
 def overlap(one: Window, other: Window) -> Window:

@@ -57,6 +57,7 @@ def open_engine(engine: str | None = None, master: str | None = None) -> Iterato
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "preserve_insertion_order": False,
+            "perfect_ht_threshold": 17,  # group up to 2^17 nodes by position rather than by hash
             "threads": thread_count(),
             "memory_limit": memory,
             "temp_directory": spill,

@@ -11,12 +11,13 @@ from nodelabel.core.arrays import Floats
 from nodelabel.core.progress import progress
 from nodelabel.io.dates import DAY, HOUR, MINUTE, SECOND
 from nodelabel.io.transactions import NOBODY
-from nodelabel.records.deliveries import Deliveries
+from nodelabel.records.deliveries import Deliveries, quotient
 from nodelabel.records.engine import Frame
 
 WORKING_HOURS = (7, 18)  # from 07:00 to 18:59
 SHORT_GAP, LONG_GAP = DAY, 7 * DAY
 LONGEST_REPLY = 7 * DAY
+LOG_STEPS = 2**20
 
 
 def node_totals(deliveries: Deliveries) -> dict[str, Floats]:
@@ -52,7 +53,7 @@ def _traffic(deliveries: Deliveries) -> Iterator[Frame]:
     yield _flow(received, "in", list(kinds), amounts)
 
     days = [
-        frame.filter(deliveries.dated).select("node", day=nw.col("hour") // 24, way=nw.lit(way, nw.Int8))
+        frame.filter(deliveries.dated).select("node", "day", way=nw.lit(way, nw.Int8))
         for way, frame in enumerate((received, sent))
     ]
     way = nw.col("way")
@@ -67,22 +68,24 @@ def _traffic(deliveries: Deliveries) -> Iterator[Frame]:
 
 
 def _timed(deliveries: Deliveries, rows: Frame) -> Frame:
-    """Add `when`, and the `hour` on the sender's clock since some Monday began. Both are null without a date."""
-    monday = deliveries.survey.first // DAY // 7 * 7 * DAY - 10 * DAY  # 1970 began on a Thursday
-    when = nw.when(deliveries.dated).then(nw.col("time"))
+    """Add `when`, and the `day` since a Monday and its `hour`, on the sender's clock. All are null without a date."""
+    monday = (deliveries.survey.first // DAY // 7 * 7 - 10) * DAY  # 1970 began on a Thursday
+    when = nw.col("time") if deliveries.all_dated else nw.when(deliveries.dated).then("time")
     local = when + nw.col("offset").cast(nw.Int64) * MINUTE if "offset" in deliveries.message_key else when
-    return rows.with_columns(when=when, hour=((local - monday) // HOUR).cast(nw.Int32))
+    rows = rows.with_columns(when=when, hour=quotient(local - monday, HOUR))
+    rows = rows.with_columns(day=quotient(nw.col("hour"), 24))
+    return rows.with_columns(hour=nw.col("hour") - 24 * nw.col("day"))
 
 
 def _flow(messages: Frame, way: str, summed: list[str], amounts: list[str]) -> Frame:
-    clock = nw.col("hour") % 24
-    timing = {"weekend": _flag(nw.col("hour") % 168 >= 120), "night": _flag(~clock.is_between(*WORKING_HOURS))}
+    weekday = nw.col("day") - 7 * quotient(nw.col("day"), 7)
+    timing = {"weekend": _flag(weekday >= 5), "night": _flag(~nw.col("hour").is_between(*WORKING_HOURS))}
     when = nw.col("when")
     totals = {"volume": nw.len(), "dated": when.count(), "first": when.min(), "last": when.max()}
-    totals |= {name: nw.col(name).sum() for name in (*timing, "clock", *summed, *amounts)}
+    totals |= {name: nw.col(name).sum() for name in (*timing, "hour", *summed, *amounts)}
     for name in amounts:
         totals |= {f"{name}_{how}": getattr(nw.col(name), how)() for how in ("mean", "min", "max")}
-    grouped = messages.with_columns(clock=clock, **timing).group_by("node")
+    grouped = messages.with_columns(**timing).group_by("node")
     return grouped.agg(**{f"{way}_{name}": total for name, total in totals.items()})
 
 
@@ -114,9 +117,12 @@ def _replies(deliveries: Deliveries) -> Iterator[Frame]:
     stamp, before = nw.col("stamp"), nw.col("before")
     rows = rows.with_columns(before=stamp.shift(1).over("pair", order_by="stamp"))
     step = stamp - before
+    rows = rows.filter(step <= 2 * LONGEST_REPLY + 1).filter(step % 2 == 1)
     delay = (step + 1 - 2 * _flag(upward)) / 2
-    replies = rows.filter((step % 2 == 1) & (delay > 0) & (delay <= LONGEST_REPLY))
-    replies = replies.select("sender", "recipient", log_delay=nw.max_horizontal(delay / SECOND, nw.lit(1.0)).log())
+    replies = rows.filter((delay > 0) & (delay <= LONGEST_REPLY))
+    # Whole numbers add up to the same in any order.
+    log_delay = (nw.max_horizontal(delay / SECOND, nw.lit(1.0)).log() * LOG_STEPS + 0.5).floor().cast(nw.Int64)
+    replies = replies.select("sender", "recipient", log_delay=log_delay)
     pairs = deliveries.engine.keep(replies.group_by("sender", "recipient").agg(nw.col("log_delay").sum(), n=nw.len()))
     for end, name in (("sender", "replies"), ("recipient", "answers")):
         totals = {name: nw.col("n").sum(), f"{name}_log_delay": nw.col("log_delay").sum()}
