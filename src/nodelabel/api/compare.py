@@ -1,0 +1,195 @@
+"""`compare` and `run_study`: methods side by side, on the same hidden labels."""
+
+from __future__ import annotations
+
+import pathlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from sqlite3 import Connection
+from typing import Any, TypeAlias, Unpack
+
+import numpy as np
+import pyarrow as pa
+
+from nodelabel.api.comparison import Comparison, Study
+from nodelabel.api.result import dataset_summary
+from nodelabel.core.errors import InputError, NotApplicableError
+from nodelabel.core.labels import Labels
+from nodelabel.dataset.dataset import Dataset
+from nodelabel.dataset.load import load, load_labelled
+from nodelabel.dataset.options import Path, ReadOptions, Source
+from nodelabel.predictors import registry
+from nodelabel.predictors.protocol import Predictor
+from nodelabel.study import fingerprints, standings
+from nodelabel.study.design import Design
+from nodelabel.study.plan import NetworkPlan, read_plan
+from nodelabel.study.split_tables import read_groups, read_splits
+from nodelabel.study.store import StoredTrials, open_store
+from nodelabel.study.trials import Memory, Trials
+
+Methods: TypeAlias = str | Predictor | Sequence[str | Predictor] | Mapping[str, str | Predictor]
+
+
+def compare(
+    data: Source,
+    labels: Source = None,
+    *,
+    methods: Methods = "paper",
+    params: Mapping[str, Any] | None = None,
+    train_share: float | None = None,
+    repeats: int | None = None,
+    one_vs_rest: bool = False,
+    protocol: str = "transductive",
+    stratify: bool | None = None,
+    groups: Source = None,
+    split: Source = None,
+    target: str | None = None,
+    top: int | None = None,
+    refits: int = 100,
+    seed: int = 0,
+    **options: Unpack[ReadOptions],
+) -> Comparison:
+    """Hide some labels, let each method predict them, and say which does best.
+
+    `methods` holds names, the groups "paper", "talk" and "all", or predictor objects; a mapping also names them.
+    By default half the labels are hidden, 10 times. `split` is a table of node and part (train or test) to use instead;
+    `groups` is a table of node and group, whose members stay on one side. `one_vs_rest` makes each class a task of
+    its own; `target` does so for one class, and judges the ranking, also over its `top` nodes.
+    `protocol` is "transductive", "inductive" or "online"; online, a method that needs a new fit to take a label
+    gets at most `refits` fits a repeat. A method that does not apply or fails is reported, and the rest go on.
+
+    >>> from nodelabel import simulate
+    >>> made = simulate.network(300, 3000, homophily=0.8)
+    >>> compare(made.table, made.labels, methods="vote,wta-mst").summary["best"]
+    'vote'
+    """
+    design = Design(train_share, repeats, one_vs_rest, protocol, stratify, target, top, refits, seed)
+    predictors = _predictors(methods, params)
+    comparison, _ = _compare(*load_labelled(data, labels, options), predictors, design, split, groups)
+    _refuse_if_none_ran(comparison.summary["results"])
+    return comparison
+
+
+def run_study(path: Path, *, methods: Methods | None = None) -> Study:
+    """Run each comparison that a study.toml describes. `methods` replaces the file's, and may hold objects.
+
+    Finished trials are stored beside the file. Another run does only those that are missing, or whose data,
+    settings or method have changed.
+    """
+    plan = read_plan(pathlib.Path(path).expanduser())
+    predictors = _predictors(plan.methods if methods is None else methods, plan.params)
+    prints = {name: fingerprints.of_predictor(predictor) for name, predictor in predictors.items()}
+    tables, repeats, settings, run, resumed = [], [], [], 0, 0
+    with open_store(plan.results) as store:
+        for network in plan.networks:
+            for keys, comparison, trials in _settings(network, predictors, prints, store):
+                tables.append(_keyed(comparison.table, keys))
+                repeats.append(_keyed(comparison.repeats, keys))
+                settings.append(comparison.summary)
+                run, resumed = run + len(trials.done) - trials.recalled, resumed + trials.recalled
+    _refuse_if_none_ran([row for setting in settings for row in setting["results"]])
+    notes = dict.fromkeys(f"{setting['network']}: {note}" for setting in settings for note in setting["notes"])
+    summary = {"input": str(path), "store": str(plan.results), "trials_run": run, "trials_resumed": resumed}
+    table, by_repeat = (pa.concat_tables(parts, promote_options="permissive") for parts in (tables, repeats))
+    return Study(table, summary | {"settings": settings, "notes": list(notes)}, by_repeat)
+
+
+def _settings(
+    network: NetworkPlan, predictors: dict[str, Predictor], prints: dict[str, str | None], store: Connection
+) -> Iterator[tuple[dict[str, Any], Comparison, Trials]]:
+    """The network is read once, and its work that needs no labels is done once, for all labellings and shares."""
+    loaded = load(network.data, **network.options)
+    options = sorted(network.options.items())
+    files = [network.data, *(value for _, value in options if isinstance(value, pathlib.Path))]
+    reading = [(key, isinstance(value, pathlib.Path) or value) for key, value in options]
+    of_network = fingerprints.of_files(files), reading
+    for labelling in network.labellings:
+        dataset, labels = load_labelled(loaded, labelling.file, labelling.options)
+        own_files = (labelling.file, labelling.split, labelling.groups)
+        of_labelling = [file and fingerprints.of_files([file]) for file in own_files], labelling.options
+        for design in labelling.designs:
+            name = network.name + f", {labelling.name}" * (len(network.labellings) > 1)
+            name += f", {design.share:g}" * (len(labelling.designs) > 1)
+            setting = fingerprints.digest(of_network, of_labelling, replace(design, repeats=None))
+            known = {method: own and fingerprints.digest(setting, own) for method, own in prints.items()}
+            memory = StoredTrials(store, f"{network.name}, {labelling.name}, {design.share:g}", known)
+            comparison, trials = _compare(
+                dataset, labels, predictors, design, labelling.split, labelling.groups, memory
+            )
+            keys = {"network": network.name, "labelling": labelling.name}
+            comparison.summary |= keys | {"name": name}
+            yield keys | {"train_share": float(comparison.summary["train_share"])}, comparison, trials
+
+
+def _compare(
+    dataset: Dataset,
+    labels: Labels,
+    predictors: dict[str, Predictor],
+    design: Design,
+    split: Source,
+    groups: Source,
+    memory: Memory | None = None,
+) -> tuple[Comparison, Trials]:
+    given, split_notes = (None, []) if split is None else read_splits(split, dataset, labels)
+    units, group_notes = (None, []) if groups is None else read_groups(groups, dataset, labels)
+    splits, tasks = design.splits(labels, given, units), {task.name: task for task in design.tasks(labels)}
+    # A graph file's node attributes may hold the hidden labels.
+    blind = dataset if dataset.node_table is None else replace(dataset, node_table=None)
+    trials = Trials(blind, design, tasks, splits, predictors)
+    trials.run(memory)
+
+    kinds = ["stratified"] * design.stratified + ["grouped"] * (units is not None)
+    units = np.arange(len(labels)) if units is None else units
+    rows = standings.task_rows(trials, units)
+    average = standings.average_rows(trials, rows, units)
+    summary = dataset_summary(dataset) | {
+        "labelled": len(labels),
+        "classes": dict(zip(labels.classes, labels.counts.tolist(), strict=True)),
+        "protocol": design.protocol,
+        "splitting": "given" if given else ", ".join(kinds) or "random",
+        "train_share": float(np.mean([len(own.train) for own in splits]) / len(labels)) if given else design.share,
+        "repeats": len(splits),
+        "seed": design.seed,
+        "tasks": list(tasks),
+        "target": None if design.target is None else next(iter(tasks)),
+        "top": None if design.target is None else trials.top,
+        "best": next((row["method"] for row in average if row["best"]), None),
+        "results": rows,
+        "average": average,
+        "notes": [*dataset.reading.notes, *split_notes, *group_notes],
+    }
+    table = pa.Table.from_pylist(rows, standings.schema(design.target is not None))
+    curves = {
+        name: own.curves for name in predictors for job, own in trials.done.items() if job.method == name and own.curves
+    }
+    return Comparison(table, summary, standings.repeats_table(trials), dataset, labels, splits, curves), trials
+
+
+def _predictors(methods: Methods, params: Mapping[str, Any] | None) -> dict[str, Predictor]:
+    named: dict[str, str | Predictor] = dict(methods) if isinstance(methods, Mapping) else {}
+    listed: Any = methods if isinstance(methods, list | tuple | set) else [methods]
+    for method in [] if isinstance(methods, Mapping) else listed:
+        if isinstance(method, str):
+            words = method.replace(",", " ").split()
+            named |= {name: name for word in words for name in registry.GROUPS.get(word, [word])}
+        elif named.setdefault(registry.name_of(method), method) is not method:
+            raise InputError(f"Two methods are called {registry.name_of(method)!r}. Pass a dict from names to methods.")
+    if not named:
+        raise InputError("No method was named. Give paper, talk, all, or names such as vote,harmonic.")
+    for name, method in named.items():
+        if isinstance(method, type) or not isinstance(method, str | Predictor):
+            raise InputError(
+                f"The method {name!r} is {method!r}. Give a name, or an object with fit(dataset, labels, rng)."
+            )
+    return registry.create_all(named, params)
+
+
+def _refuse_if_none_ran(rows: list[standings.Row]) -> None:
+    if all(row["status"] != "ok" for row in rows):
+        reasons = dict.fromkeys(f"{row['method']} ({row['status']}): {row['note']}" for row in rows)
+        raise NotApplicableError(f"No method ran. {' '.join(list(reasons)[:4])}")
+
+
+def _keyed(table: pa.Table, keys: dict[str, Any]) -> pa.Table:
+    columns = {name: pa.repeat(value, table.num_rows) for name, value in keys.items()}
+    return pa.table(columns | dict(zip(table.column_names, table.columns, strict=True)))

@@ -1,0 +1,134 @@
+"""What `compare` and `run_study` return."""
+
+from __future__ import annotations
+
+import pathlib
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from nodelabel.api.result import Result
+from nodelabel.core.labels import Labels
+from nodelabel.dataset.dataset import Dataset
+from nodelabel.dataset.options import Path
+from nodelabel.io.output import atomic_path
+from nodelabel.scoring.lift import Curves
+from nodelabel.scoring.splits import Split
+from nodelabel.study.paper_table import SUFFIXES, PaperTable, legend
+from nodelabel.study.split_tables import splits_table
+
+TASKS_BEFORE_AVERAGE = 5  # at a terminal; any more would push the average off the screen
+
+
+@dataclass(eq=False, repr=False)
+class Standings(Result):
+    """`table` has a row for each method and task, and `repeats` one for each repeat of those."""
+
+    repeats: pa.Table
+
+    def paper_tables(self) -> list[PaperTable]:
+        return [paper_table(self.summary, self.summary["input"])]
+
+    def to_markdown(self) -> str:
+        """The results in the shape of Tables 5 to 7 of Ali et al."""
+        return "\n".join(table.to_markdown() for table in self.paper_tables())
+
+    def to_latex(self) -> str:
+        return "\n".join(table.to_latex() for table in self.paper_tables())
+
+    def write(self, path: Path) -> list[str]:
+        """As for any result; `.md` and `.tex` give the paper's shape."""
+        suffix = pathlib.Path(path).suffix.lower()
+        if suffix not in SUFFIXES:
+            return super().write(path)
+        with atomic_path(path) as partial:
+            partial.write_text(self.to_markdown() if suffix == ".md" else self.to_latex(), encoding="utf-8")
+        return []
+
+
+@dataclass(eq=False, repr=False)
+class Comparison(Standings):
+    """Methods compared on one network. With a target, `curves` holds each method's ROC and lift in the first repeat."""
+
+    dataset: Dataset
+    labels: Labels
+    splits: list[Split]
+    curves: dict[str, Curves]
+
+    def splits_table(self) -> pa.Table:
+        """The columns node, part and repeat. Passed as `split`, it gives these results again."""
+        return splits_table(self.splits, self.dataset.network.ids.take(self.labels.nodes))
+
+    def terminal_table(self) -> pa.Table:
+        table = self.paper_tables()[0].to_arrow()
+        last = table.num_columns - 1
+        return table.select([0, last, *range(1, last)]) if len(self.summary["tasks"]) > TASKS_BEFORE_AVERAGE else table
+
+    def summary_lines(self) -> list[str]:
+        summary = self.summary
+        return [*super().summary_lines(), f"{_protocol(summary)}.", *_verdict(summary), *_remarks(summary)]
+
+
+@dataclass(eq=False, repr=False)
+class Study(Standings):
+    """Its tables begin with the columns network, labelling and train_share."""
+
+    def paper_tables(self) -> list[PaperTable]:
+        return [paper_table(setting, setting["name"]) for setting in self.summary["settings"]]
+
+    def terminal_table(self) -> pa.Table:
+        columns = [(setting["name"], setting["average"]) for setting in self.summary["settings"]]
+        return PaperTable.of("", columns).to_arrow()
+
+    def summary_lines(self) -> list[str]:
+        summary, lines = self.summary, []
+        for setting in summary["settings"]:
+            lines += [f"{setting['name']}: {line}" for line in [*_verdict(setting), *_remarks(setting)]]
+        counts = (
+            f"Ran {summary['trials_run']:,} trials, and took {summary['trials_resumed']:,} from {summary['store']}."
+        )
+        return [*summary["notes"], *lines, counts]
+
+
+def paper_table(summary: dict[str, Any], name: str) -> PaperTable:
+    title = f"{name}. {_protocol(summary)}. {legend(summary['target'] is not None, 'bold')}"
+    if len(summary["tasks"]) == 1:
+        return PaperTable.of_one_task(title, summary["results"])
+    columns = [(task, [row for row in summary["results"] if row["task"] == task]) for task in summary["tasks"]]
+    return PaperTable.of(title, [*columns, ("Avg.", summary["average"])])
+
+
+def _protocol(summary: dict[str, Any]) -> str:
+    repeats = f"{summary['repeats']:,} repeat{'s' * (summary['repeats'] > 1)}"
+    text = f"{summary['protocol'].title()} protocol, {repeats} on {summary['splitting']} splits"
+    text += f", with {summary['train_share']:.3g} of {summary['labelled']:,} labels for training"
+    return text if summary["target"] is None else f"{text}; target {summary['tasks'][0]}, k = {summary['top']:,}"
+
+
+def _verdict(summary: dict[str, Any]) -> list[str]:
+    rows = summary["average"]
+    best = next((row for row in rows if row["best"]), None)
+    if best is None:
+        return []
+    if summary["target"] is None:
+        line = f"Lowest error: {best['method']}, {best['error']:.1%}"
+        line += f" (always guessing the commonest class: {best['baseline_error']:.1%})."
+    else:
+        line = f"Highest AUC′: {best['method']}, {best['auc_prime']:.3f}, with ALC′k {best['alc_prime_k']:.3f}."
+    tied = [row["method"] for row in rows if row["significant"] is False and row is not best]
+    if tied:
+        return [f"{line} Not significantly worse (†): {', '.join(tied)}."]
+    return [line + " Every other method is significantly worse." * any(row["significant"] for row in rows)]
+
+
+def _remarks(summary: dict[str, Any]) -> list[str]:
+    """Why methods did not run, and their warnings, each said once."""
+    methods: dict[tuple[str, str], dict[str, None]] = {}
+    for row in summary["results"]:
+        if row["note"] or row["status"] != "ok":
+            methods.setdefault((row["status"], row["note"]), {})[row["method"]] = None
+    return [
+        f"{', '.join(names)}{'' if status == 'ok' else f' ({status})'}: {note}"
+        for (status, note), names in methods.items()
+    ]

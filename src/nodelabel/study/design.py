@@ -1,0 +1,109 @@
+"""The plan of one comparison: its protocol, tasks and splits."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from nodelabel.core.arrays import Ints
+from nodelabel.core.errors import InputError, examples
+from nodelabel.core.labels import Labels
+from nodelabel.io.cells import as_text
+from nodelabel.io.frames import column_of
+from nodelabel.scoring.splits import Split, random_split
+
+PROTOCOLS = ("transductive", "inductive", "online")
+ALL_CLASSES = "all"
+REPEATS = 10
+TRAIN_SHARE = 0.5
+MOST_REPEATS = 10_000
+
+
+class Stream(IntEnum):
+    """Each use of chance has its own stream, so that adding a method or a repeat changes no other figure."""
+
+    SPLIT = 0
+    ORDER = 1
+    METHOD = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    name: str
+    labels: Labels
+
+
+@dataclass(frozen=True)
+class Design:
+    """None stands for the default, which may depend on the rest."""
+
+    train_share: float | None = None
+    repeats: int | None = None
+    one_vs_rest: bool = False
+    protocol: str = "transductive"
+    stratify: bool | None = None
+    target: str | None = None
+    top: int | None = None
+    refits: int = 100
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        share = self.train_share
+        if self.protocol not in PROTOCOLS:
+            raise InputError(f"There is no protocol {self.protocol!r}. The protocols are: {', '.join(PROTOCOLS)}.")
+        if share is not None and not (0 < share < 1 or (share == 0 and self.protocol == "online")):
+            raise InputError(f"The training share is {share}. Give a fraction between 0 and 1, such as 0.5.")
+        if self.repeats is not None and not 1 <= self.repeats <= MOST_REPEATS:
+            raise InputError(f"The number of repeats is {self.repeats}. Give one from 1 to {MOST_REPEATS:,}.")
+        for name, value, least in (("top", self.top, 1), ("refits", self.refits, 1), ("seed", self.seed, 0)):
+            if value is not None and value < least:
+                raise InputError(f"{name} is {value}, but must be at least {least}.")
+        if self.target is not None and self.one_vs_rest:
+            raise InputError("--target tests one class against the rest, and --one-vs-rest each class. Choose one.")
+        if self.top is not None and self.target is None:
+            raise InputError("--top needs --target, the class to look for.")
+
+    @property
+    def share(self) -> float:
+        return TRAIN_SHARE if self.train_share is None else self.train_share
+
+    @property
+    def stratified(self) -> bool:
+        """A target is often rare, and a plain split could leave one side without it."""
+        return self.target is not None if self.stratify is None else self.stratify
+
+    def rng(self, repeat: int, stream: Stream) -> np.random.Generator:
+        return np.random.default_rng([self.seed, repeat, stream])
+
+    def tasks(self, labels: Labels) -> list[Task]:
+        if self.target is not None:
+            return [_against_the_rest(labels, _class_code(labels, self.target))]
+        if self.one_vs_rest:
+            return [_against_the_rest(labels, int(code)) for code in np.flatnonzero(labels.counts)]
+        return [Task(ALL_CLASSES, labels)]
+
+    def splits(self, labels: Labels, given: list[Split] | None, groups: Ints | None) -> list[Split]:
+        """One for each repeat. Given splits are used in turn."""
+        if given is None:
+            rngs = (self.rng(repeat, Stream.SPLIT) for repeat in range(self.repeats or REPEATS))
+            return [
+                random_split(labels.codes, self.share, rng, stratify=self.stratified, groups=groups) for rng in rngs
+            ]
+        if self.train_share is not None or self.stratify:
+            raise InputError("--split gives the splits, so --train-share and --stratify cannot apply. Leave them out.")
+        return [given[repeat % len(given)] for repeat in range(self.repeats or len(given))]
+
+
+def _against_the_rest(labels: Labels, code: int) -> Task:
+    name = labels.classes[code]
+    return Task(name, Labels(labels.nodes, (labels.codes == code).astype(np.int64), (f"not {name}", name)))
+
+
+def _class_code(labels: Labels, target: str) -> int:
+    keys = [name.casefold() for name in labels.classes]
+    wanted = " ".join(as_text(column_of([target]))[0].as_py().casefold().split())
+    if wanted not in keys:
+        raise InputError(f"The target {target!r} is not a class. The classes are {examples(labels.classes, 20)}.")
+    return keys.index(wanted)
