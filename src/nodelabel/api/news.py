@@ -1,0 +1,256 @@
+"""From news feeds to a labelled network of people (Ali et al. 2012, section 4)."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import re
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from importlib.util import find_spec
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodelabel.api.news_results import Added, Crawled, NewsNetwork, Person
+from nodelabel.core.errors import InputError, NodelabelError
+from nodelabel.dataset.aliases import ALIAS_NAMES, MAIN_NAMES, load_aliases
+from nodelabel.dataset.options import Path, Source
+from nodelabel.io.dates import read_bound
+from nodelabel.io.tables import read_table
+from nodelabel.news.model import DEFAULT_MODEL, NameModel
+from nodelabel.news.store import IN_PERIOD, Store, open_store, scalar
+from nodelabel.records.tags import LOCATION, TOPIC
+
+DEFAULT_STORE = "news.db"
+_CRAWLER = ("fastfeedparser", "httpx", "protego", "trafilatura")
+_READER = ("huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers")
+_UNITS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
+
+
+def crawl(
+    feeds: Source,
+    store: Path = DEFAULT_STORE,
+    *,
+    every: str | float | None = None,
+    rounds: int | None = None,
+    full_text: bool = True,
+    timeout: str | float = 30,
+    time_limit: str | float = "20m",
+    delay: str | float | None = None,
+    contact: str | None = None,
+    on_round: Callable[[Crawled], object] | None = None,
+) -> Crawled:
+    """Fetch feeds and their articles into the store, and return the last round's result.
+
+    `feeds` is OPML, or a table of url, tags and location. There is one round, or with `every` (seconds, or text such
+    as "30m") a round at that interval, until `rounds` are done or for ever. `on_round` is told of each.
+    `timeout` bounds a request and `time_limit` a round. `delay` is the least time between requests to a host:
+    by default half a second, and none on a private network. `contact` tells publishers whom to write to.
+    """
+    _require(_CRAWLER)
+    from nodelabel.news.crawling import Round
+    from nodelabel.news.feed_list import read_feed_list
+    from nodelabel.news.fetching import Fetcher, Manners, Memory
+
+    if contact and not (contact.isascii() and contact.isprintable()):
+        raise InputError(f"--contact is {contact!r}. Give a mail or web address in plain ASCII.")
+    gap = None if delay is None else _seconds(delay, "--delay", zero_ok=True)
+    manners, memory = Manners(_seconds(timeout, "--timeout"), gap, contact), Memory()
+    interval, limit = None if every is None else _seconds(every, "--every"), _seconds(time_limit, "--time-limit")
+    listed, notes, done = read_feed_list(feeds), list[str](), 0
+
+    def one_round() -> dict[str, Any]:
+        with open_store(store, create=True) as opened:
+            return asyncio.run(Round(opened, Fetcher(manners, memory), full_text).run(listed, limit))
+
+    while True:
+        start = time.monotonic()
+        summary: dict[str, Any] = _outside_event_loop(one_round) | {"store": str(store), "notes": notes}
+        failures = {"feed": list(summary["failures"]), "error": list(summary["failures"].values())}
+        result = Crawled(pa.table(failures, pa.schema({"feed": pa.string(), "error": pa.string()})), summary)
+        if on_round:
+            on_round(result)
+        done += 1
+        if interval is None or done >= (rounds or math.inf):
+            return result
+        time.sleep(max(0, start + interval - time.monotonic()))
+        try:
+            listed, notes = read_feed_list(feeds), []
+        except InputError as error:  # a slip in editing the list must not end months of crawling
+            notes = [f"Kept the earlier list of feeds: {error}"]
+
+
+def add(
+    articles: Source,
+    store: Path = DEFAULT_STORE,
+    *,
+    text_column: str | None = None,
+    title_column: str | None = None,
+    time_column: str | None = None,
+    tag_column: str | None = None,
+    location_column: str | None = None,
+    day_first: bool | None = None,
+) -> Added:
+    """Put a table of articles into the store. Its columns are text, and any of title, url, date, tags and location."""
+    from nodelabel.news.importing import Articles
+
+    chosen = {
+        "text": text_column,
+        "title": title_column,
+        "time": time_column,
+        TOPIC: tag_column,
+        LOCATION: location_column,
+    }
+    table = Articles(articles, chosen, day_first)
+    with open_store(store, create=True) as opened:
+        counts = table.store_in(opened) | {"articles": scalar(opened, "SELECT count(*) FROM articles")}
+    return Added(pa.Table.from_pylist([counts]), {"input": table.name, "store": str(store), **counts, "notes": []})
+
+
+def network(
+    store: Path = DEFAULT_STORE,
+    *,
+    since: str | date | None = None,
+    until: str | date | None = None,
+    aliases: Source = None,
+    model: Path = DEFAULT_MODEL,
+    **settings: Any,
+) -> NewsNetwork:
+    """Find the people in the store's articles, link those who appear together, and label them by topic and location.
+
+    `model` is a name on the Hugging Face hub, or a folder. `aliases` is a table of alias and name that overrides the
+    matching of names. `settings` are those of `cooccur`.
+    """
+    _require(_READER)
+    from nodelabel.api.cooccur import link_mentions, result_fields
+    from nodelabel.news.people import find_people, mentions_of, stories_between
+    from nodelabel.records.linking import Settings
+
+    chosen, overrides = Settings(**settings), _overrides(aliases)
+    window = read_bound(since, "--since", None, end=False), read_bound(until, "--until", None, end=True)
+    with open_store(store) as opened:
+        _check_period(opened, store, *window)
+        cast = find_people(opened, NameModel(str(model)), overrides, rare_too=chosen.min_mentions == 1)
+        stories = stories_between(opened, *window)
+        mentions = mentions_of(opened, {story: named for story, named in cast.people.items() if story in stories})
+        counts = {
+            "articles": stories.total(),
+            "copies": stories.total() - len(stories),
+            "newly_read": cast.newly_read,
+            "waiting": scalar(opened, "SELECT count(*) FROM to_fetch"),
+            "undated": scalar(opened, "SELECT count(*) FROM articles WHERE time IS NULL") if since or until else 0,
+        }
+    linked = link_mentions(mentions, chosen)
+    merges = sorted({(person, name.text) for person, name in cast.spellings if not name.lone and name.text != person})
+    table = pa.table({"alias": [text for _, text in merges], "name": [person for person, _ in merges]})
+    result = NewsNetwork(*result_fields(linked, chosen, str(store), ("stories", "people"), True), table)
+    result.summary |= counts
+    return result
+
+
+def who(
+    name: str, store: Path = DEFAULT_STORE, *, aliases: Source = None, model: Path = DEFAULT_MODEL, **settings: Any
+) -> Person:
+    """A person's aliases, topics, locations and significant links in `summary`, and their articles in `table`.
+
+    `name` is any spelling that the articles use, or part of one. The other arguments are those of `network`.
+    """
+    _require(_READER)
+    from nodelabel.api.cooccur import link_mentions
+    from nodelabel.news.names import parse_name
+    from nodelabel.news.people import articles_of, find_people, mentions_of
+    from nodelabel.records.linking import Settings
+
+    chosen, overrides = Settings(**settings), _overrides(aliases)
+    if not (sought := parse_name(name)):
+        raise InputError(f"{name!r} is not a name. Give a surname or a full name.")
+    with open_store(store) as opened:
+        _check_period(opened, store, None, None)
+        cast = find_people(opened, NameModel(str(model)), overrides, sought=sought.words[-1:])
+        person, *others = cast.called(sought)
+        articles = articles_of(opened, [story for story, named in cast.people.items() if person in named])
+        linked = link_mentions(mentions_of(opened, cast.people), chosen)
+    spellings: Counter[str] = Counter()
+    for (meant, written), count in cast.spellings.items():
+        if meant == person:
+            spellings[written.text] = max(count, spellings[written.text])
+    tags = linked.associations.filter(pc.field("node") == person).to_pylist()
+    links = linked.links.filter((pc.field("source") == person) | (pc.field("target") == person))
+    summary = {
+        "name": person,
+        "stories": articles.num_rows,
+        "aliases": [
+            text for text, _ in sorted(spellings.items(), key=lambda pair: (-pair[1], pair[0])) if text != person
+        ],
+        **{
+            f"{kind}s": [
+                {"tag": t["tag"], "stories": t["documents"], "score": t["score"]} for t in tags if t["kind"] == kind
+            ]
+            for kind in (TOPIC, LOCATION)
+        },
+        "links": [
+            {
+                "name": row["target" if row["source"] == person else "source"],
+                "stories": row["documents"],
+                "chi_squared": row["chi_squared"],
+            }
+            for row in links.sort_by([("chi_squared", "descending")]).to_pylist()
+        ],
+        "articles": articles.to_pylist(),
+        "others": others[:20],
+        "notes": [],
+    }
+    return Person(articles, summary)
+
+
+def _require(modules: tuple[str, ...]) -> None:
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise NodelabelError(
+            f"This needs {', '.join(missing)}, from the news extra. Run: pip install 'nodelabel[news]'"
+        )
+
+
+def _seconds(value: str | float, option: str, *, zero_ok: bool = False) -> float:
+    found = re.fullmatch(r"(\d{1,9}(?:\.\d*)?|\.\d+) ?([a-z]*)", str(value).strip().lower())
+    if not found or found[2] not in _UNITS or not (float(found[1]) or zero_ok):
+        raise InputError(f"{option} is {value!r}. Give a time such as 45s, 30m, 2h or 1d.")
+    return float(found[1]) * _UNITS[found[2]]
+
+
+def _outside_event_loop(work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    """A notebook's thread already runs an event loop, and cannot start the crawler's."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(work).result()
+    return work()
+
+
+def _overrides(source: Source) -> dict[str, str]:
+    """The usual aliases, and the rows that give a name as its own alias, which here keeps it from being merged."""
+    if source is None:
+        return {}
+    table = read_table(source, header_words=ALIAS_NAMES | MAIN_NAMES, role="the aliases", split_on_spaces=False)
+    merged = load_aliases(table)
+    rows = zip(*(table.ids(column).to_pylist() for column in table.columns), strict=True)
+    return {cell: cell for row in rows for cell in row if cell and row.count(cell) > 1} | merged
+
+
+def _check_period(store: Store, path: Path, since: int | None, until: int | None) -> None:
+    """Refuse an empty period before the model spends any time."""
+    if scalar(store, f"SELECT EXISTS (SELECT 1 FROM articles WHERE {IN_PERIOD})", since, until):
+        return
+    query = "SELECT count(*), date(min(time), 'unixepoch'), date(max(time), 'unixepoch') FROM articles"
+    [(count, first, last)] = store.execute(query)
+    if not count:
+        raise InputError(f"{path} holds no articles. Fill it with `news crawl` or `news add`.")
+    span = f"run from {first} to {last}. Change" if first else "have no dates. Leave out"
+    raise InputError(f"{path} has no article in that period: its articles {span} --since and --until.")

@@ -1,0 +1,99 @@
+"""What the news verbs return."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import islice
+
+import pyarrow as pa
+
+from nodelabel.api.cooccur import LabelledNetwork
+from nodelabel.api.result import Result
+
+SHOWN = 10
+
+
+class Crawled(Result):
+    """One round of the crawler. `table` holds the feeds that failed, and why."""
+
+    def summary_lines(self) -> list[str]:
+        summary = self.summary
+        lines = [
+            "Feeds: {feeds_fetched:,} fetched, {feeds_unchanged:,} unchanged, {feeds_failed:,} failed, "
+            "{feeds_waiting:,} left for later.".format(**summary),
+            *(f"  {url}: {error}" for url, error in islice(summary["failures"].items(), SHOWN)),
+            *["  The store's table `feeds` has the other errors."] * (len(summary["failures"]) > SHOWN),
+            "Articles: {added:,} new, {articles:,} in {store}. Pages: {pages_fetched:,} fetched, "
+            "{pages_waiting:,} left for later, {pages_given_up:,} given up (the feed's text is kept).".format(
+                **summary
+            ),
+            *(f"  {count:,} pages: {error}" for error, count in islice(summary["page_failures"].items(), SHOWN)),
+        ]
+        if summary["feeds_untagged"]:
+            lines.append(
+                f"{summary['feeds_untagged']:,} feeds have no tags, so their articles give links but no labels."
+            )
+        return lines + summary["notes"]
+
+
+class Added(Result):
+    """An import. `table` is one row of counts."""
+
+    def summary_lines(self) -> list[str]:
+        summary = self.summary
+        remarks = {
+            "already_stored": "were in the store already, and added only their tags",
+            "empty": "have neither title nor text, and were left out",
+            "undated": "have no date that can be read, so --since and --until leave them out",
+            "untagged": "have no tags (see --tag-column), so they give links but no labels",
+        }
+        return [
+            "Added {added:,} articles from {input}; {store} now holds {articles:,}.".format(**summary),
+            *(f"{summary[name]:,} rows {remark}." for name, remark in remarks.items() if summary[name]),
+        ]
+
+
+@dataclass(eq=False, repr=False)
+class NewsNetwork(LabelledNetwork):
+    """`merges` lists each full name that was taken for another, in the form of an alias file."""
+
+    merges: pa.Table
+
+    def files(self) -> dict[str, pa.Table]:
+        return super().files() | {"merges.csv": self.merges}
+
+    def summary_lines(self) -> list[str]:
+        remarks = {
+            "copies": "Of {articles:,} articles, {copies:,} are copies of another and count with it.",
+            "waiting": "Left out {waiting:,} articles whose pages the crawler has yet to fetch.",
+            "undated": "Left out {undated:,} articles without a date.",
+        }
+        lines = [remark.format(**self.summary) for name, remark in remarks.items() if self.summary[name]]
+        return lines + super().summary_lines()
+
+
+class Person(Result):
+    """`table` holds the person's articles, newest first."""
+
+    def summary_lines(self) -> list[str]:
+        summary = self.summary
+        tags = {
+            kind.title(): [f"{row['tag']} ({row['stories']:,}, score {row['score']:.1f})" for row in summary[kind]]
+            for kind in ("topics", "locations")
+        }
+        lists = {
+            "Also written": summary["aliases"],
+            **tags,
+            "Links": [f"{row['name']} ({row['stories']:,})" for row in summary["links"]],
+            "Others with that name": summary["others"],
+        }
+        return [
+            f"{summary['name']}, in {summary['stories']:,} {'story' if summary['stories'] == 1 else 'stories'}",
+            *(
+                f"{title}: {', '.join(values[:SHOWN])}" + f" and {len(values) - SHOWN:,} more" * (len(values) > SHOWN)
+                for title, values in lists.items()
+                if values
+            ),
+            "Latest articles:",
+            *("  " + "  ".join(filter(None, row.values())) for row in summary["articles"][:SHOWN]),
+        ]

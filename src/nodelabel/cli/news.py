@@ -1,0 +1,100 @@
+"""nodelabel news"""
+
+from typing import Any
+
+import click
+
+from nodelabel.cli import options
+from nodelabel.cli.cooccur import FILES, deliver_folder, given, out_folder, print_summary, statistics, thresholds
+
+_store = click.option("--store", default="news.db", metavar="FILE", help="The store of articles (news.db).")
+_names = options.combine(
+    click.option("--aliases", metavar="FILE", help="A table of alias and name that overrides the matching of names."),
+    click.option(
+        "--model", metavar="NAME|DIR", help="The name model, on the hub or in a folder (dslim/distilbert-NER)."
+    ),
+)
+
+
+@click.group("news")
+def command() -> None:
+    """From news feeds to a labelled network of people.
+
+    Needs the news extra: pip install 'nodelabel[news]'
+    """
+
+
+@command.command()
+@click.argument("feeds")
+@_store
+@click.option("--every", metavar="TIME", help="Go on, with a round at this interval, such as 30m.")
+@click.option("--rounds", type=click.IntRange(1), metavar="N", help="With --every, stop after N rounds.")
+@click.option(
+    "--full-text/--no-full-text", default=True, help="Fetch each article's page (yes), or keep the feed's text."
+)
+@click.option("--timeout", metavar="TIME", help="The longest that a request may take (30s).")
+@click.option("--time-limit", metavar="TIME", help="The longest that a round may take (20m); the rest waits.")
+@click.option("--delay", metavar="TIME", help="The least time between requests to a host (0.5s; 0 if it is private).")
+@click.option("--contact", metavar="ADDRESS", help="Tell publishers whom to write to, in the User-Agent.")
+@options.as_json
+def crawl(feeds: str, as_json: bool, **settings: Any) -> None:
+    """Fetch feeds and their articles into the store.
+
+    FEEDS is OPML, or a table with the columns url, tags and location. RSS, Atom and JSON Feed are read.
+    """
+    from nodelabel.api import news
+
+    news.crawl(feeds, on_round=lambda result: print_summary(result, as_json), **given(settings))
+
+
+@command.command()
+@click.argument("articles")
+@_store
+@click.option("--text-column", metavar="NAME", help="The column of texts.")
+@click.option("--title-column", metavar="NAME", help="The column of titles.")
+@click.option("--time-column", metavar="NAME", help="The column of dates.")
+@click.option("--tag-column", metavar="NAME", help="The column of topics.")
+@click.option("--location-column", metavar="NAME", help="The column of locations.")
+@click.option("--day-first/--month-first", default=None, help="How to read dates such as 01/02/2024.")
+@options.as_json
+def add(articles: str, as_json: bool, **settings: Any) -> None:
+    """Put a table of articles into the store.
+
+    ARTICLES is JSONL, CSV, Parquet or a workbook, with the column text and any of title, url, date, tags and location.
+    """
+    from nodelabel.api import news
+
+    print_summary(news.add(articles, **given(settings)), as_json)
+
+
+@command.command()
+@_store
+@out_folder
+@click.option("--since", metavar="DATE", help="Use articles from this time on.")
+@click.option("--until", metavar="DATE", help="Use articles up to this time.")
+@statistics
+@_names
+@options.as_json
+def network(out: str, as_json: bool, **settings: Any) -> None:
+    """Link the people who appear together, and label them by topic.
+
+    DIR gets edges.csv and labels.csv, which predict and compare take as they are, with nodes.csv, locations.csv,
+    associations.csv and merges.csv. Here a document is a story, and an entity a person.
+    """
+    from nodelabel.api import news
+
+    inputs = [settings["store"], settings["aliases"]]
+    deliver_folder(lambda: news.network(**given(settings)), inputs, out, [*FILES, "merges.csv"], as_json)
+
+
+@command.command()
+@click.argument("name", nargs=-1, required=True)
+@_store
+@thresholds
+@_names
+@options.as_json
+def who(name: tuple[str, ...], as_json: bool, **settings: Any) -> None:
+    """Show a person's aliases, topics, links and articles."""
+    from nodelabel.api import news
+
+    print_summary(news.who(" ".join(name), **given(settings)), as_json, err=False)

@@ -1,0 +1,97 @@
+"""The items of a feed, and the text of an article's page."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+import fastfeedparser
+from bs4 import UnicodeDammit
+from lxml import etree, html
+
+from nodelabel.news.addresses import url_key, web_url
+from nodelabel.news.store import content_key
+
+_BLOCKS = {"p", "div", "br", "li", "tr", "td", "th", "h1", "h2", "h3", "h4", "blockquote", "figcaption", "pre"}
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Item:
+    key: str
+    url: str
+    time: int | None
+    title: str  # this and `content` may hold markup
+    content: str
+    has_page: bool
+
+
+def parse_feed(data: bytes, address: str) -> list[Item]:
+    """The items of an RSS, Atom or JSON feed. Raises ValueError if it is none of them.
+
+    An item is known by its link, never by its GUID, which feeds omit or repeat. Where different items share a link,
+    that page is not theirs, and they are known by their content.
+    """
+    try:
+        entries = fastfeedparser.parse(data, include_tags=False, include_media=False, include_enclosures=False).entries
+        items = [_item(entry, address) for entry in entries]
+    except Exception as error:  # whatever a stranger's bytes make the parser do is this feed's failure alone
+        raise ValueError(f"not a feed ({str(error)[:100]})") from None
+    versions = defaultdict(set)
+    for item in items:
+        versions[item.key].add(item.title or item.content)
+    return [
+        item
+        if item.has_page and len(versions[item.key]) == 1
+        else replace(item, key=content_key(item.title, item.content), has_page=False)
+        for item in items
+    ]
+
+
+def _item(entry: Any, address: str) -> Item:
+    guid = str(entry.get("id") or "")
+    url = web_url(str(entry.get("link") or ""), address) or ""
+    bodies = [part.get("value") for part in entry.get("content") or []] + [entry.get("description")]
+    title, content = (
+        _UNSTORABLE.sub("", str(text or "")) for text in (entry.get("title"), next(filter(None, bodies), ""))
+    )
+    url = url or ("" if entry.get("link") else web_url(guid) or "")
+    is_site = bool(url) and not re.search("[/?#]", url_key(url))
+    return Item(url and url_key(url), url, _time(entry), title, content, bool(url) and not is_site)
+
+
+def _time(entry: Any) -> int | None:
+    try:
+        return int(datetime.fromisoformat(entry.get("published") or entry.get("updated")).timestamp())
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def plain_text(markup: str) -> str:
+    r"""A title or summary without its markup, one paragraph a line.
+
+    >>> plain_text("<p>Ann &amp; <b>Bob</b></p><script>x()</script><p>Sue</p>")
+    'Ann & Bob\nSue'
+    """
+    if re.search("[<&]", markup):
+        root = etree.fromstring(f"<div>{markup}</div>".encode(), html.HTMLParser(encoding="utf-8"))
+        etree.strip_elements(root, "script", "style", with_tail=False)
+        pieces = []
+        for event, element in etree.iterwalk(root, ("start", "end", "comment")):
+            pieces += ["\n" * (element.tag in _BLOCKS), (element.text if event == "start" else element.tail) or ""]
+        markup = "".join(pieces)
+    return "\n".join(filter(None, (" ".join(line.split()) for line in markup.split("\n"))))
+
+
+def page_text(data: bytes, charset: str | None) -> str:
+    """The article on a page, without menus, advertisements and readers' comments. Empty if none is found."""
+    import trafilatura
+
+    page = UnicodeDammit(data, [charset] if charset else [], user_encodings=["utf-8"], is_html=True).unicode_markup
+    try:
+        return _UNSTORABLE.sub("", trafilatura.extract(page, include_comments=False) or "")
+    except Exception:  # a page that trips the extractor would otherwise end every later round too
+        return ""

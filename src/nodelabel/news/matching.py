@@ -1,0 +1,186 @@
+"""From the names in each article to people. In doubt, a name is left to nobody."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+
+import numpy as np
+from scipy import sparse
+
+from nodelabel.news.merging import DOMINANT, Matrix, merge_names
+from nodelabel.news.names import Name, fold, parse_name
+from nodelabel.news.words import PARTICLES
+
+NOBODY = "-"
+CROWD = 200  # names; in a longer list, being named together says nothing
+FEWEST_PRECEDENTS = 3
+HOUSEHOLD_NAME = 10  # precedents, after which a surname needs no company to be recognised
+
+Article = Sequence[Name]
+
+
+def match_names(articles: Sequence[Article], aliases: Mapping[str, str]) -> list[list[str | None]]:
+    """The person, by their commonest name, whom each name of each article means. Names come in order of appearance.
+
+    `aliases` overrides: it maps a name to a person, to itself to keep it from all merges, or to "-" to drop it.
+
+    >>> names = [parse_name(text) for text in ("Tony Blair", "Cherie Blair", "Tony", "Blair")]
+    >>> match_names([names], {})
+    [['Tony Blair', 'Cherie Blair', 'Tony Blair', None]]
+    """
+    people = _People(articles, aliases)
+    partial = _PartialNames(people, articles)
+    return [partial.resolve(article) for article in articles]
+
+
+def alias_key(text: str) -> str:
+    name = parse_name(text)
+    return name.key if name else "".join(fold(text))
+
+
+class _People:
+    """Full names, merged into people."""
+
+    def __init__(self, articles: Sequence[Article], aliases: Mapping[str, str]) -> None:
+        self.chosen = {alias_key(alias): main for alias, main in aliases.items()}
+        uses = Counter(chain.from_iterable(articles))
+        tails = {tail for name in uses if not name.lone for tail in _tails(name.words)}
+        # Van Gaal is a surname where there is a Louis van Gaal, but Al Gore is always whole.
+        self.partial = {
+            name for name in uses if name.lone or (name.words[0] in PARTICLES - {"al"} and name.words in tails)
+        }
+        mains = {key: name for key, main in self.chosen.items() if (name := parse_name(main)) and not name.lone}
+        distinct: dict[str, Name] = {}
+        key_of = {}
+        for name in sorted(uses, key=lambda name: (name.text.isupper(), -uses[name], name.text)):
+            if name not in self.partial and (name.key in mains or name.key not in self.chosen):
+                main = mains.get(name.key, name)
+                key_of[name] = distinct.setdefault(main.key, main).key
+        number = {key: place for place, key in enumerate(distinct)}
+        named = _incidence([{number[key_of[n]] for n in article if n in key_of} for article in articles], len(number))
+        counts = np.bincount(named.indices, minlength=len(number)).tolist()
+        named = named[np.diff(named.indptr) <= CROWD]
+
+        spelling = {alias_key(main): main for main in aliases.values()}
+        apart = {alias_key(alias) for alias, main in aliases.items() if alias == main}
+        names = list(distinct.values())
+        free = sparse.diags_array(np.array([key not in apart for key in distinct], bool), dtype=bool)
+        fixed = {number[key] for key in spelling if key in number}
+        groups = merge_names(names, counts, (named @ free).T.tocsr() @ named, fixed) if names else []
+
+        self.by_key: dict[str, str] = {}
+        self.articles: Counter[str] = Counter()
+        self.number: dict[str, int] = {}
+        person_of = np.empty(len(names), np.int32)
+        for group in groups:
+            main = names[
+                min(group, key=lambda n: (n not in fixed, len(names[n].words[0]) == 1, -counts[n], names[n].key))
+            ]
+            person = spelling.get(main.key, main.text)
+            self.by_key.update((names[n].key, person) for n in group)
+            self.articles[person] = sum(counts[n] for n in group)
+            person_of[group] = self.number[person] = len(self.number)
+        self.by_key.update((key, self.by_key.get(alias_key(main), main)) for key, main in self.chosen.items())
+        named = named @ _incidence([[person] for person in person_of.tolist()], len(groups))
+        self.neighbours = named.T.tocsr() @ named
+        self.neighbours.sort_indices()
+
+    def of(self, name: Name) -> str | None:
+        """The person of a full name."""
+        return None if name in self.partial else self.by_key[name.key]
+
+    def have_met(self, person: str, others: Iterable[str]) -> bool:
+        row = self.number[person]
+        met = self.neighbours.indices[self.neighbours.indptr[row] : self.neighbours.indptr[row + 1]]
+        wanted = [self.number[other] for other in others if other != person and other in self.number]
+        return bool(len(met) and (met.take(np.searchsorted(met, wanted), mode="clip") == wanted).any())
+
+
+class _PartialNames:
+    """Surnames and first names on their own. What they mean where an article spells it out is their precedent."""
+
+    def __init__(self, people: _People, articles: Sequence[Article]) -> None:
+        self.people = people
+        self.gender: Counter[str] = Counter()
+        self.precedents: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        self.bearers: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+        self.in_full: Counter[tuple[str, ...]] = Counter()
+        alone: Counter[Name] = Counter()
+        for article in articles:
+            present = self._present(article)
+            self.in_full.update(present.keys())
+            for name in dict.fromkeys(article):
+                if person := people.of(name):
+                    self.gender[person] += name.gender
+                    for tail in _tails(name.words) if person in people.number else ():
+                        self.bearers[tail][person] = people.articles[person]
+                elif len(found := present.get(name.words, {})) == 1:
+                    self.gender[next(iter(found))] += name.gender
+                    self.precedents[name.title, name.key].update(found.keys())
+                elif not found and not name.title:
+                    alone[name] += 1
+        self.mononyms = {
+            name.key: name.text
+            for name in sorted(alone, key=lambda name: (not name.text.isupper(), alone[name], name.text))
+            if self.in_full[name.words] <= (1 - DOMINANT) * alone[name]
+        }
+
+    def resolve(self, article: Article) -> list[str | None]:
+        present = self._present(article)
+        named = {person for name in article if (person := self.people.of(name))}
+        found = [
+            self.people.of(name) or self._person(name, place, present, named) for place, name in enumerate(article)
+        ]
+        return [None if person == NOBODY else person for person in found]
+
+    def _present(self, article: Article) -> dict[tuple[str, ...], dict[str, int]]:
+        """For each part of the article's full names, the people who have it and where each is first named."""
+        surnames: dict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
+        given: dict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
+        for place, name in enumerate(article):
+            if person := self.people.of(name):
+                given[name.words[:1]].setdefault(person, place)
+                for tail in _tails(name.words):
+                    surnames[tail].setdefault(person, place)
+        return given | surnames
+
+    def _person(
+        self, name: Name, place: int, present: Mapping[tuple[str, ...], dict[str, int]], named: set[str]
+    ) -> str | None:
+        here = {
+            person: at for person, at in present.get(name.words, {}).items() if self.gender[person] * name.gender >= 0
+        }
+        if here:
+            # "President Trump ... his daughter Ivanka Trump": an office, before any full name, has its usual holder.
+            if name.title and not name.gender and place < min(here.values()) and (usual := self._usual(name, named)):
+                return usual
+            return next(iter(here)) if len(here) == 1 and not name.suffix else None
+        return self.people.by_key.get(name.key) or self._usual(name, named) or self.mononyms.get(name.key)
+
+    def _usual(self, name: Name, named: set[str]) -> str | None:
+        """The person whom this name nearly always means, if they are known to keep this article's company."""
+        evidence = self.precedents.get((name.title, name.key), Counter())
+        precedents = evidence.total()
+        if precedents < FEWEST_PRECEDENTS:
+            evidence = self.bearers.get(name.words, Counter())
+        if not evidence or name.suffix or len(named) > CROWD:
+            return None
+        [(person, count)] = evidence.most_common(1)
+        if count < DOMINANT * evidence.total() or self.gender[person] * name.gender < 0:
+            return None
+        if person not in self.bearers.get(name.words, ()):  # a first name alone could be anyone's
+            return None
+        is_known = self.people.have_met(person, named) if named else precedents >= HOUSEHOLD_NAME
+        return person if is_known else None
+
+
+def _tails(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    return (words[start:] for start in range(1, len(words)))
+
+
+def _incidence(rows: Sequence[set[int] | list[int]], width: int) -> Matrix:
+    starts = np.cumsum([0, *map(len, rows)])
+    columns = np.fromiter(chain.from_iterable(rows), np.int32, starts[-1])
+    return sparse.csr_array((np.ones(len(columns), bool), columns, starts), (len(rows), width))

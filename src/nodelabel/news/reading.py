@@ -1,0 +1,103 @@
+"""Names from phrases. Names repeat, so the model reads each phrase in a context or three and not at every mention."""
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby
+
+import numpy as np
+
+from nodelabel.core.arrays import Floats
+from nodelabel.core.progress import progress
+from nodelabel.news.model import NameModel
+from nodelabel.news.names import Name, fold, parse_name
+from nodelabel.news.phrases import word_spans
+from nodelabel.news.scanning import CONTEXTS_KEPT
+from nodelabel.news.store import Store, transaction
+from nodelabel.news.words import SUFFIXES, TITLES
+
+COMMON = 5  # stories; a mistake on a phrase this common could make a node, so it gets all its contexts read
+SURE = 0.8  # a lone word is often a firm or a place as well, so its readings must agree
+CONTEXTS_PER_TRANSACTION = 1000
+CHANCE = np.dtype("<f2")
+
+Row = tuple[int, str, int]
+
+
+def names_by_phrase(
+    store: Store, model: NameModel, *, rare_too: bool = False, sought: Collection[str] = ()
+) -> dict[int, list[Name]]:
+    """The names in each phrase that has any. The model reads what the store has no reading of.
+
+    A phrase seen in a single story is left unread, unless it could be a variant of a repeated name, holds one of
+    the `sought` words (folded), or `rare_too` is set.
+    """
+    query = "SELECT id, text, stories FROM phrases WHERE stories BETWEEN ? AND ?"
+    names = _read(store, model, store.execute(query, (1 if rare_too else 2, 1 << 62)).fetchall())
+    if rare_too:
+        return names
+    known = {name.words for found in names.values() for name in found if not name.lone}
+    surnames = {words[-1] for words in known}
+    beginnings = {(words[0], words[-1][:2]) for words in known}
+
+    def matters(text: str) -> bool:
+        words = [word for word in fold(text) if word not in SUFFIXES] or [""]
+        is_variant = len(words) > 1 and (words[-1] in surnames or (words[0], words[-1][:2]) in beginnings)
+        return is_variant or any(word in sought for word in words)
+
+    return names | _read(store, model, [row for row in store.execute(query, (1, 1)) if matters(row[1])])
+
+
+def _read(store: Store, model: NameModel, phrases: list[Row]) -> dict[int, list[Name]]:
+    _read_contexts(store, model, list(_unread(store, model, phrases)))
+    names = {}
+    query = "SELECT chances FROM readings WHERE model = ? AND phrase = ?"
+    for phrase, text, _ in phrases:
+        readings = [np.frombuffer(blob, CHANCE) for (blob,) in store.execute(query, (model.name, phrase))]
+        if found := names_in(text, np.mean(readings, axis=0).reshape(-1, 2)):
+            names[phrase] = found
+    return names
+
+
+def _unread(store: Store, model: NameModel, phrases: Iterable[Row]) -> Iterator[tuple[int, int, str, list[int]]]:
+    query = """SELECT number, text, start FROM contexts WHERE phrase = ?1 AND number <= ?2
+        AND number NOT IN (SELECT number FROM readings WHERE model = ?3 AND phrase = ?1)"""
+    for phrase, text, stories in phrases:
+        wanted = CONTEXTS_KEPT if stories >= COMMON else 1
+        for number, context, start in store.execute(query, (phrase, wanted, model.name)):
+            yield phrase, number, context, [start + offset for offset, _ in word_spans(text)]
+
+
+def _read_contexts(store: Store, model: NameModel, contexts: list[tuple[int, int, str, list[int]]]) -> None:
+    with progress("Reading names", len(contexts)) as advance:
+        for first in range(0, len(contexts), CONTEXTS_PER_TRANSACTION):
+            batch = contexts[first : first + CONTEXTS_PER_TRANSACTION]
+            rows = [
+                (model.name, phrase, number, tagged.at(offsets).astype(CHANCE).tobytes())
+                for (phrase, number, _, offsets), tagged in zip(
+                    batch, model.tag([row[2] for row in batch]), strict=True
+                )
+            ]
+            with transaction(store):
+                store.executemany("INSERT OR IGNORE INTO readings VALUES (?, ?, ?, ?)", rows)
+            advance(len(batch))
+
+
+def names_in(phrase: str, chances: Floats) -> list[Name]:
+    """The names in a phrase, given each word's chances of being in a name and of beginning one."""
+    return [name for start, stop in name_spans(phrase, chances) if (name := parse_name(phrase[start:stop]))]
+
+
+def name_spans(phrase: str, chances: Floats) -> Iterator[tuple[int, int]]:
+    """Where the names of a phrase stand, each with its title and suffix."""
+    spans = word_spans(phrase)
+    words = [phrase[start:stop].lower().rstrip(".") for start, stop in spans]
+    inside = (chances[:, 0] > (SURE if len(spans) == 1 else 0.5)).tolist()
+    for is_name, group in groupby(range(len(spans)), inside.__getitem__):
+        if not is_name:
+            continue
+        places = list(group)
+        first, last = places[0], places[-1]
+        firsts = [first - (first == 1 and words[0] in TITLES)]
+        firsts += [place for place in places[1:-1] if chances[place, 1] > 0.5 and words[place - 1] not in TITLES]
+        last += last + 1 < len(words) and words[last + 1] in SUFFIXES
+        for start, stop in zip(firsts, [*firsts[1:], last + 1], strict=True):
+            yield spans[start][0], spans[stop - 1][1]

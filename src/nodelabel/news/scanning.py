@@ -1,0 +1,74 @@
+"""The one pass over each article's text, which leaves its phrases in the store."""
+
+import unicodedata
+
+import numpy as np
+
+from nodelabel.core.progress import progress
+from nodelabel.news.copies import story_of
+from nodelabel.news.phrases import Phrase, context, find_phrases
+from nodelabel.news.store import Store, scalar, transaction
+
+CONTEXTS_KEPT = 3
+ARTICLES_PER_TRANSACTION = 200
+PHRASE_ID = np.dtype("<u4")
+
+_UNSCANNED = (
+    "FROM articles WHERE id > ? AND id NOT IN (SELECT article FROM scans) AND id NOT IN (SELECT article FROM to_fetch)"
+)
+
+
+def scan_new_articles(store: Store) -> int:
+    """Scan each article whose text is final and has not been scanned. Return their number."""
+    total = scalar(store, f"SELECT count(*) {_UNSCANNED}", 0)
+    done = last = 0
+    with progress("Finding capitalised phrases", total) as advance:
+        while done < total:
+            with transaction(store):
+                query = f"SELECT id, title, text {_UNSCANNED} ORDER BY id LIMIT {ARTICLES_PER_TRANSACTION}"
+                rows = store.execute(query, (last,)).fetchall()
+                for row in rows:
+                    _scan(store, *row)
+            if not rows:  # another process has scanned the rest
+                break
+            done, last = done + len(rows), rows[-1][0]
+            advance(len(rows))
+    return done
+
+
+def full_text(title: str, body: str) -> str:
+    """The title comes last, so that a name's context is a sentence where it can be, and not a headline."""
+    return unicodedata.normalize("NFC", f"{body}\n{title}")
+
+
+def _scan(store: Store, article: int, title: str, body: str) -> None:
+    story = story_of(store, article, body)
+    text = full_text(title, body) if story == article else ""
+    phrases = list(find_phrases(text))
+    telling = _telling(phrases)
+    ids = []
+    for phrase in dict.fromkeys(phrase.text for phrase in phrases):
+        [(number, stories)] = store.execute(
+            "INSERT INTO phrases VALUES (NULL, ?1, ?2) ON CONFLICT (text) DO UPDATE SET stories = stories + ?2 "
+            "RETURNING id, stories",
+            (phrase, phrase in telling),
+        )
+        ids.append(number)
+        if phrase in telling and stories <= CONTEXTS_KEPT:
+            start = telling[phrase]
+            left, right = context(text, start, start + len(phrase))
+            store.execute("INSERT INTO contexts VALUES (?, ?, ?, ?)", (number, stories, text[left:right], start - left))
+    store.execute("INSERT INTO scans VALUES (?, ?, ?)", (article, story, np.array(ids, PHRASE_ID).tobytes()))
+
+
+def _telling(phrases: list[Phrase]) -> dict[str, int]:
+    """Where each phrase first stands, of those that the model may have to read.
+
+    A lone word says nothing at a sentence's start, and nothing new where a longer phrase of the article holds it.
+    """
+    held = {word for phrase in phrases if " " in phrase.text for word in phrase.text.split()}
+    return {
+        phrase.text: phrase.start
+        for phrase in reversed(phrases)
+        if " " in phrase.text or not (phrase.opens_sentence or phrase.text in held)
+    }

@@ -1,0 +1,115 @@
+"""The SQLite file that holds feeds, articles and what has been read in them."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from hashlib import blake2b
+from os import PathLike
+from pathlib import Path
+
+from nodelabel.core.errors import InputError, NodelabelError
+
+Store = sqlite3.Connection
+
+VERSION = 1
+APPLICATION_ID = int.from_bytes(b"nlbl")
+SECONDS_TO_WAIT_FOR_A_WRITER = 120
+IN_PERIOD = "(?1 IS NULL OR time >= ?1) AND (?2 IS NULL OR time < ?2)"
+
+# Times are seconds since 1970, in UTC. A tag's kind is 'topic' or 'location'.
+_SCHEMA = """
+CREATE TABLE feeds (
+    id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE, etag TEXT, modified TEXT,
+    failures INTEGER NOT NULL DEFAULT 0, next_try REAL NOT NULL DEFAULT 0, error TEXT);
+CREATE TABLE feed_tags (feed INTEGER, kind TEXT, tag TEXT, PRIMARY KEY (feed, kind, tag)) WITHOUT ROWID;
+CREATE TABLE hosts (host TEXT PRIMARY KEY, next_try REAL NOT NULL) WITHOUT ROWID;
+CREATE TABLE articles (
+    id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, time INTEGER, url TEXT NOT NULL,
+    title TEXT NOT NULL, text TEXT NOT NULL);
+CREATE TABLE article_tags (article INTEGER, kind TEXT, tag TEXT, PRIMARY KEY (article, kind, tag)) WITHOUT ROWID;
+CREATE TABLE carried (article INTEGER, feed INTEGER, PRIMARY KEY (article, feed)) WITHOUT ROWID;
+CREATE TABLE to_fetch (
+    article INTEGER PRIMARY KEY, private_ok INTEGER NOT NULL,
+    failures INTEGER NOT NULL DEFAULT 0, next_try REAL NOT NULL DEFAULT 0);
+CREATE TABLE scans (article INTEGER PRIMARY KEY, story INTEGER NOT NULL, phrases BLOB NOT NULL);
+CREATE TABLE sketches (hash INTEGER, article INTEGER, PRIMARY KEY (hash, article)) WITHOUT ROWID;
+CREATE TABLE phrases (id INTEGER PRIMARY KEY, text TEXT NOT NULL UNIQUE, stories INTEGER NOT NULL);
+CREATE TABLE contexts (
+    phrase INTEGER, number INTEGER, text TEXT NOT NULL, start INTEGER NOT NULL,
+    PRIMARY KEY (phrase, number)) WITHOUT ROWID;
+CREATE TABLE readings (
+    model TEXT, phrase INTEGER, number INTEGER, chances BLOB NOT NULL,
+    PRIMARY KEY (model, phrase, number)) WITHOUT ROWID;
+CREATE VIEW tags AS
+    SELECT article, kind, tag FROM article_tags
+    UNION ALL SELECT article, kind, tag FROM carried JOIN feed_tags USING (feed)
+"""
+
+
+@contextmanager
+def open_store(path: str | PathLike[str], *, create: bool = False) -> Iterator[Store]:
+    """Open a store. Any number of processes may have it open; each writes in short `transaction`s."""
+    if not create and not Path(path).exists():
+        raise InputError(
+            f"There is no store {path}. Fill one with `news crawl` or `news add`, or name it with --store."
+        )
+    try:
+        with closing(sqlite3.connect(Path(path).absolute(), SECONDS_TO_WAIT_FOR_A_WRITER)) as store:
+            store.isolation_level = None
+            _prepare(store, path, create)
+            yield store
+    except sqlite3.DatabaseError as error:
+        if type(error) is sqlite3.DatabaseError:
+            raise InputError(
+                f"{path} is not a news store, or is damaged ({error}). Name another with --store."
+            ) from None
+        if isinstance(error, sqlite3.OperationalError):
+            raise NodelabelError(f"{path}: {error}. Check its folder, permissions and free space.") from None
+        raise
+
+
+def _prepare(store: Store, path: str | PathLike[str], create: bool) -> None:
+    if create and _is_blank(store):
+        store.execute("PRAGMA journal_mode = WAL")
+        with transaction(store):
+            if _is_blank(store):  # another process may have been quicker
+                for statement in _SCHEMA.split(";"):
+                    store.execute(statement)
+                store.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                store.execute(f"PRAGMA user_version = {VERSION}")
+    if scalar(store, "PRAGMA application_id") != APPLICATION_ID:
+        raise InputError(f"{path} is not a news store. Name another file with --store.")
+    if (version := scalar(store, "PRAGMA user_version")) > VERSION:
+        raise InputError(f"{path} is a store of version {version}; this nodelabel reads {VERSION}. Upgrade nodelabel.")
+    store.execute("PRAGMA synchronous = NORMAL")
+
+
+def _is_blank(store: Store) -> bool:
+    return not scalar(store, "SELECT count(*) FROM sqlite_master")
+
+
+@contextmanager
+def transaction(store: Store, *, writes: bool = True) -> Iterator[None]:
+    """All of the block's writes or none; for a reader, one unchanging view of the store."""
+    store.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+    with store:
+        yield
+
+
+def scalar(store: Store, query: str, *values: object) -> int:
+    return store.execute(query, values).fetchall()[0][0]
+
+
+def find_article(store: Store, key: str) -> int | None:
+    return next((row[0] for row in store.execute("SELECT id FROM articles WHERE key = ?", (key,)).fetchall()), None)
+
+
+def add_article(store: Store, key: str, time: int | None, url: str, title: str, text: str) -> int:
+    return scalar(store, "INSERT INTO articles VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id", key, time, url, title, text)
+
+
+def content_key(title: str, text: str) -> str:
+    """The key of an article that has no address of its own."""
+    return "text:" + blake2b(f"{title}\0{' '.join(text.split())}".encode(), digest_size=16).hexdigest()
