@@ -160,7 +160,7 @@ def test_on_a_line_shazoo_is_wta(case):
     assert Hinges(forest, labels, dataset.network.ids).scores(others).shares == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("method", [WeightedTree("rwst"), Committee("dfst", 3), Shazoo("nwst")])
+@pytest.mark.parametrize("method", [WeightedTree("rwst"), Committee("dfst", members=3), Shazoo("nwst")])
 @given(labelled_forests(60))
 def test_revealing_labels_is_the_same_as_fitting_with_them(method, case):
     dataset, _, labels, others = case

@@ -14,20 +14,21 @@ from nodelabel.core.labels import Labels
 from nodelabel.core.scores import Scores
 from nodelabel.core.threads import thread_map
 from nodelabel.dataset.dataset import Dataset
+from nodelabel.predictors.tree_method import TreeMethod
 from nodelabel.predictors.wording import phrase
 from nodelabel.predictors.wta import Line, WeightedTree
 
 
 @dataclass(frozen=True)
-class Committee:
+class Committee(TreeMethod):
     """The majority vote of `members` trees. A class's share is its share of the votes."""
 
     tree: str = "rwst"
     members: int = 11
-    algorithm: str = "wilson"
     learns_nothing: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.members < 1:
             raise InputError(f"The parameter members is {self.members}, but a committee needs at least 1.")
 

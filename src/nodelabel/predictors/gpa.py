@@ -15,24 +15,18 @@ from nodelabel.core.scores import Scores
 from nodelabel.core.threads import even_blocks, run_blocks
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.trees.forest import Forest
-from nodelabel.graph.trees.kinds import draw_forest
 from nodelabel.graph.trees.laplacian_kernel import TreeKernel, add_term, evaluate
 from nodelabel.graph.trees.numbers import wide
+from nodelabel.predictors.tree_method import TreeMethod
 from nodelabel.predictors.wording import phrase
 
 
 @dataclass(frozen=True)
-class GraphPerceptron:
-    """One pass of a kernel perceptron over the labels, in random order, with the kernel L⁺ + b·11ᵀ of each tree.
-
-    `algorithm` is the walk that draws `nwst` and `rwst` trees: "wilson" or "broder".
-    """
-
-    tree: str = "mst"
-    algorithm: str = "wilson"
+class GraphPerceptron(TreeMethod):
+    """One pass of a kernel perceptron over the labels, in random order, with the kernel L⁺ + b·11ᵀ of each tree."""
 
     def fit(self, dataset: Dataset, labels: Labels, rng: np.random.Generator) -> Perceptron:
-        perceptron = Perceptron(draw_forest(dataset, self.tree, rng, self.algorithm), labels.classes)
+        perceptron = Perceptron(self.forest(dataset, rng), labels.classes)
         shuffled = labels[rng.permutation(len(labels))]
         perceptron.learn(shuffled.nodes, shuffled.codes)
         return perceptron

@@ -14,28 +14,25 @@ from nodelabel.core.labels import Labels
 from nodelabel.core.scores import Scores
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.trees.forest import Forest
-from nodelabel.graph.trees.kinds import draw_forest
 from nodelabel.graph.trees.numbers import wide
+from nodelabel.predictors.tree_method import TreeMethod, naming
 from nodelabel.predictors.wording import phrase
-from nodelabel.predictors.wta import naming
 
 TIE = 1e-12  # cuts that differ by less than this share are equal but for rounding
 
 
 @dataclass(frozen=True)
-class Shazoo:
+class Shazoo(TreeMethod):
     """Give each node the class of the nearest hinge that has one.
 
     Hinges are labelled nodes, and forks: nodes with three edge-disjoint paths to labels. A fork has the class that
-    allows the lightest cut of the tree, if only one does. `algorithm` is the walk that draws `nwst` and `rwst` trees.
+    allows the lightest cut of the tree, if only one does.
     """
 
-    tree: str = "mst"
-    algorithm: str = "wilson"
     learns_nothing: ClassVar[bool] = True
 
     def fit(self, dataset: Dataset, labels: Labels, rng: np.random.Generator) -> Hinges:
-        return Hinges(draw_forest(dataset, self.tree, rng, self.algorithm), labels, dataset.network.ids)
+        return Hinges(self.forest(dataset, rng), labels, dataset.network.ids)
 
 
 class Hinges:

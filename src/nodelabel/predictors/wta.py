@@ -14,25 +14,20 @@ from nodelabel.core.labels import Labels
 from nodelabel.core.scores import Scores
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.trees.forest import Forest
-from nodelabel.graph.trees.kinds import draw_forest
+from nodelabel.predictors.tree_method import TreeMethod, naming
 from nodelabel.predictors.wording import phrase
 
 BEFORE, AFTER = 0, 1
 
 
 @dataclass(frozen=True)
-class WeightedTree:
-    """Flatten a spanning tree into a line, and give each node the nearest label on it.
+class WeightedTree(TreeMethod):
+    """Flatten a spanning tree into a line, and give each node the nearest label on it."""
 
-    `algorithm` is the walk that draws `nwst` and `rwst` trees: "wilson" or "broder".
-    """
-
-    tree: str = "mst"
-    algorithm: str = "wilson"
     learns_nothing: ClassVar[bool] = True
 
     def fit(self, dataset: Dataset, labels: Labels, rng: np.random.Generator) -> Line:
-        return Line(draw_forest(dataset, self.tree, rng, self.algorithm), labels, dataset.network.ids)
+        return Line(self.forest(dataset, rng), labels, dataset.network.ids)
 
 
 class Line:
@@ -68,13 +63,6 @@ class Line:
         return naming(
             names, phrase(lambda code: f", the nearest labelled node along the tree, is {self.classes[code]}", codes)
         )
-
-
-def naming(ids: pa.Array, rest: pa.Array) -> pa.Array:
-    """Sentences that begin with a node's id."""
-    import pyarrow.compute as pc
-
-    return pc.binary_join_element_wise(ids, rest, pa.scalar("", pa.large_string()))
 
 
 @kernel

@@ -15,12 +15,16 @@ KINDS = ("mst", "nwst", "rwst", "dfst", "spst")
 ALGORITHMS = ("wilson", "broder")
 
 
-def draw_edges(dataset: Dataset, kind: str, rng: np.random.Generator, algorithm: str = "wilson") -> TreeEdges:
-    """One tree for each component. Direction is ignored. `algorithm` is the walk behind `nwst` and `rwst`."""
+def check_choice(kind: str, algorithm: str) -> None:
     if kind not in KINDS:
         raise InputError(f"There is no kind of tree {kind!r}. The kinds are: {', '.join(KINDS)}.")
     if algorithm not in ALGORITHMS:
         raise InputError(f"There is no algorithm {algorithm!r} for random trees. Choose {' or '.join(ALGORITHMS)}.")
+
+
+def draw_edges(dataset: Dataset, kind: str, rng: np.random.Generator, algorithm: str = "wilson") -> TreeEdges:
+    """One tree for each component. Direction is ignored. `algorithm` is the walk behind `nwst` and `rwst`."""
+    check_choice(kind, algorithm)
     network = dataset.network
     if kind == "mst":
         return maximum_tree(network.adjacency, new_seed(rng))
