@@ -124,7 +124,8 @@ class Round:
         try:
             reply = await self.fetcher.get(url, FEED_BYTES, True, headers)
             is_new = reply.response.status_code != 304
-            items = await self._parse(parse_feed, reply.body, without_password(reply.url)) if is_new else []
+            address, charset = without_password(reply.url), reply.response.charset_encoding
+            items = await self._parse(parse_feed, reply.body, address, charset) if is_new else []
         except (FetchError, ValueError) as error:
             next_try = time.time() + max(back_off(failures + 1), getattr(error, "wait", 0))
             query = "UPDATE feeds SET failures = failures + 1, next_try = ?, error = ? WHERE id = ?"

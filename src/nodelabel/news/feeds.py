@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any
 
 import fastfeedparser
-from bs4 import UnicodeDammit
+from bs4.dammit import EncodingDetector, UnicodeDammit
 from lxml import etree, html
 
 from nodelabel.news.addresses import url_key, web_url
@@ -29,12 +29,14 @@ class Item:
     has_page: bool
 
 
-def parse_feed(data: bytes, address: str) -> list[Item]:
+def parse_feed(data: bytes, address: str, charset: str | None = None) -> list[Item]:
     """The items of an RSS, Atom or JSON feed. Raises ValueError if it is none of them.
 
     An item is known by its link, never by its GUID, which feeds omit or repeat. Where different items share a link,
     that page is not theirs, and they are known by their content.
     """
+    if not EncodingDetector.find_declared_encoding(data):
+        data = _decode(data, charset).encode()
     try:
         entries = fastfeedparser.parse(data, include_tags=False, include_media=False, include_enclosures=False).entries
         items = [_item(entry, address) for entry in entries]
@@ -70,6 +72,10 @@ def _time(entry: Any) -> int | None:
         return None
 
 
+def _decode(data: bytes, *declared: str | None) -> str:
+    return UnicodeDammit(data, user_encodings=["utf-8", *filter(None, declared), "windows-1252"]).unicode_markup or ""
+
+
 def plain_text(markup: str) -> str:
     r"""A title or summary without its markup, one paragraph a line.
 
@@ -90,7 +96,7 @@ def page_text(data: bytes, charset: str | None) -> str:
     """The article on a page, without menus, advertisements and readers' comments. Empty if none is found."""
     import trafilatura
 
-    page = UnicodeDammit(data, [charset] if charset else [], user_encodings=["utf-8"], is_html=True).unicode_markup
+    page = _decode(data, charset, EncodingDetector.find_declared_encoding(data, is_html=True))
     try:
         return _UNSTORABLE.sub("", trafilatura.extract(page, include_comments=False) or "")
     except Exception:  # a page that trips the extractor would otherwise end every later round too

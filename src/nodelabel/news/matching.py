@@ -35,7 +35,7 @@ def match_names(articles: Sequence[Article], aliases: Mapping[str, str]) -> list
     return [partial.resolve(article) for article in articles]
 
 
-def alias_key(text: str) -> str:
+def _key(text: str) -> str:
     name = parse_name(text)
     return name.key if name else "".join(fold(text))
 
@@ -44,46 +44,36 @@ class _People:
     """Full names, merged into people."""
 
     def __init__(self, articles: Sequence[Article], aliases: Mapping[str, str]) -> None:
-        self.chosen = {alias_key(alias): main for alias, main in aliases.items()}
         uses = Counter(chain.from_iterable(articles))
         tails = {tail for name in uses if not name.lone for tail in _tails(name.words)}
         # Van Gaal is a surname where there is a Louis van Gaal, but Al Gore is always whole.
-        self.partial = {
-            name for name in uses if name.lone or (name.words[0] in PARTICLES - {"al"} and name.words in tails)
-        }
-        mains = {key: name for key, main in self.chosen.items() if (name := parse_name(main)) and not name.lone}
+        particles = PARTICLES - {"al"}
+        self.partial = {name for name in uses if name.lone or (name.words[0] in particles and name.words in tails)}
         distinct: dict[str, Name] = {}
-        key_of = {}
-        for name in sorted(uses, key=lambda name: (name.text.isupper(), -uses[name], name.text)):
-            if name not in self.partial and (name.key in mains or name.key not in self.chosen):
-                main = mains.get(name.key, name)
-                key_of[name] = distinct.setdefault(main.key, main).key
-        number = {key: place for place, key in enumerate(distinct)}
-        named = _incidence([{number[key_of[n]] for n in article if n in key_of} for article in articles], len(number))
-        counts = np.bincount(named.indices, minlength=len(number)).tolist()
+        for name in sorted(uses.keys() - self.partial, key=lambda name: (name.text.isupper(), -uses[name], name.text)):
+            distinct.setdefault(name.key, name)
+        names, number = list(distinct.values()), {key: place for place, key in enumerate(distinct)}
+        rows = [{number[name.key] for name in article if name not in self.partial} for article in articles]
+        named = _incidence(rows, len(names))
+        counts = np.bincount(named.indices, minlength=len(names)).tolist()
         named = named[np.diff(named.indptr) <= CROWD]
 
-        spelling = {alias_key(main): main for main in aliases.values()}
-        apart = {alias_key(alias) for alias, main in aliases.items() if alias == main}
-        names = list(distinct.values())
+        self.by_key = {_key(main): main for main in aliases.values()} | {
+            _key(alias): main for alias, main in aliases.items()
+        }
+        chosen = {number[key]: person for key, person in self.by_key.items() if key in number}
+        apart = {_key(alias) for alias, main in aliases.items() if alias == main}
         free = sparse.diags_array(np.array([key not in apart for key in distinct], bool), dtype=bool)
-        fixed = {number[key] for key in spelling if key in number}
-        groups = merge_names(names, counts, (named @ free).T.tocsr() @ named, fixed) if names else []
+        groups = merge_names(names, counts, (named @ free).T.tocsr() @ named, chosen) if names else []
 
-        self.by_key: dict[str, str] = {}
         self.articles: Counter[str] = Counter()
-        self.number: dict[str, int] = {}
-        person_of = np.empty(len(names), np.int32)
         for group in groups:
-            main = names[
-                min(group, key=lambda n: (n not in fixed, len(names[n].words[0]) == 1, -counts[n], names[n].key))
-            ]
-            person = spelling.get(main.key, main.text)
+            main = min(group, key=lambda n: (n not in chosen, len(names[n].words[0]) == 1, -counts[n], names[n].key))
+            person = chosen.get(main, names[main].text)
             self.by_key.update((names[n].key, person) for n in group)
-            self.articles[person] = sum(counts[n] for n in group)
-            person_of[group] = self.number[person] = len(self.number)
-        self.by_key.update((key, self.by_key.get(alias_key(main), main)) for key, main in self.chosen.items())
-        named = named @ _incidence([[person] for person in person_of.tolist()], len(groups))
+            self.articles[person] += sum(counts[n] for n in group)
+        self.number = {person: place for place, person in enumerate(self.articles)}
+        named = named @ _incidence([[self.number[self.by_key[key]]] for key in distinct], len(self.number))
         self.neighbours = named.T.tocsr() @ named
         self.neighbours.sort_indices()
 
@@ -114,7 +104,7 @@ class _PartialNames:
             for name in dict.fromkeys(article):
                 if person := people.of(name):
                     self.gender[person] += name.gender
-                    for tail in _tails(name.words) if person in people.number else ():
+                    for tail in _tails(name.words):
                         self.bearers[tail][person] = people.articles[person]
                 elif len(found := present.get(name.words, {})) == 1:
                     self.gender[next(iter(found))] += name.gender

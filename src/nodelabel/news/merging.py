@@ -1,7 +1,7 @@
 """Which full names are one person's (Ali et al., 4.2). Only names that keep the same company are compared."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,10 +16,12 @@ UNMISTAKABLE = 8  # letters; two surnames this long and one slip apart are the s
 Matrix = Any
 
 
-def merge_names(names: Sequence[Name], counts: Sequence[int], neighbours: Matrix, fixed: set[int]) -> list[list[int]]:
+def merge_names(
+    names: Sequence[Name], counts: Sequence[int], neighbours: Matrix, chosen: Mapping[int, str]
+) -> list[list[int]]:
     """Group distinct full names. `neighbours` marks the names that share an article, each with itself too.
 
-    No group holds two of the `fixed` names.
+    No group holds two names for which the user has `chosen` different people.
     """
     pairs = sorted(
         set(candidate_pairs(names, neighbours)),
@@ -29,7 +31,7 @@ def merge_names(names: Sequence[Name], counts: Sequence[int], neighbours: Matrix
 
     def join(one: int, other: int) -> None:
         both = groups[one] + groups[other]
-        if groups[one] is not groups[other] and len(fixed.intersection(both)) < 2:
+        if groups[one] is not groups[other] and len({chosen[number] for number in both if number in chosen}) < 2:
             for number in both:
                 groups[number] = both
 

@@ -1,0 +1,105 @@
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from nodelabel import InputError, news
+from nodelabel.news.scanning import scan_new_articles
+from nodelabel.news.store import open_store
+
+ROWS = [
+    {
+        "title": "One",
+        "text": 'She said "no",\nand left.',
+        "date": "2024-01-01",
+        "tags": ["sport", "uk"],
+        "location": "Hull",
+    },
+    {"title": "Two", "text": "Zoë stayed.", "date": None, "tags": [], "location": None},
+]
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "parquet", "xlsx"])
+def test_every_format_adds_the_same_once(cli, tmp_path, store, sql, suffix):
+    path, frame = tmp_path / f"articles.{suffix}", pd.DataFrame(ROWS)
+    if suffix == "jsonl":
+        frame.to_json(path, orient="records", lines=True)
+    else:
+        getattr(frame, "to_" + suffix.replace("xlsx", "excel"))(path, index=False)
+    assert [json.loads(cli("news", "add", path, "--store", store, "--json").out)["added"] for _ in range(2)] == [2, 0]
+    assert sql("SELECT title, text, time FROM articles") == [
+        ("One", ROWS[0]["text"], 1704067200),
+        ("Two", "Zoë stayed.", None),
+    ]
+    assert sql("SELECT article, kind, tag FROM tags") == [
+        (1, "location", "Hull"),
+        (1, "topic", "sport"),
+        (1, "topic", "uk"),
+    ]
+
+
+def test_files_whose_ids_repeat_lose_nothing(store):
+    news.add([{"id": 1, "text": "first"}], store)
+    assert news.add([{"id": 1, "text": "second"}], store).summary["articles"] == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("a,b\n1,2\n", "--text-column"), ("text,date\nx,01/02/2024\n", "row 2.*--day-first")]
+)
+def test_a_bad_table_makes_no_store(file, store, text, message):
+    with pytest.raises(InputError, match=message):
+        news.add(file("articles.csv", text), store)
+    assert not store.exists()
+
+
+def test_copies_are_one_story_but_notices_from_one_template_are_not(store, sql):
+    lines = [f"The harbour board heard on day {day} that the work on the new bridge is late." for day in range(9)]
+    wire = " ".join([*lines, "Ola Berg said that she would resign."])
+    copy = "OSLO (Wire) - " + wire.replace(". ", ".\n\n") + " Sign up for our newsletter to get more of this."
+    news.add(
+        [{"text": text} for text in (wire, copy, wire.replace("Ola Berg", "Ida Lund"), " ".join(lines[:2]))], store
+    )
+    with open_store(store) as opened:
+        assert [scan_new_articles(opened), scan_new_articles(opened)] == [4, 0]
+    assert sql("SELECT story FROM scans") == [(1,), (1,), (3,), (4,)]
+
+
+def test_a_version_1_store_opens_and_needs_no_model(store, monkeypatch):
+    with closing(sqlite3.connect(store)) as connection:
+        connection.executescript(Path(__file__).with_name("store_v1.sql").read_text())
+    monkeypatch.delattr("nodelabel.news.model.NameModel._loaded")
+    assert news.who("lovelace", store).table.to_pylist() == [
+        {"date": "2024-01-01", "title": "a prize", "url": "https://example.org/a"}
+    ]
+    assert news.add(ROWS, store).summary["articles"] == 3
+
+
+def test_a_newer_store_is_refused(store, sql):
+    news.add(ROWS, store)
+    sql("PRAGMA user_version = 2")
+    with pytest.raises(InputError, match=r"version 2.*Upgrade"):
+        news.add(ROWS, store)
+
+
+def test_other_files_are_left_alone(store, sql, file):
+    sql("CREATE TABLE accounts (id)")
+    for path in (store, file("notes.txt", "not a database, but somebody's notes " * 9)):
+        before = path.read_bytes()
+        with pytest.raises(InputError, match="not a news store"):
+            news.add(ROWS, path)
+        assert path.read_bytes() == before
+
+
+def test_a_missing_store_is_not_made_by_reading(cli, store, tmp_path):
+    run = cli("news", "network", "--store", store, "--out", tmp_path / "out")
+    assert (run.status, store.exists()) == (2, False)
+    assert "There is no store" in run.err
+
+
+def test_without_the_extra_the_remedy_is_named(cli, store, monkeypatch):
+    monkeypatch.setattr("nodelabel.api.news.find_spec", lambda name: None)
+    for arguments in (["crawl", "feeds.csv"], ["who", "Ann"]):
+        assert "pip install 'nodelabel[news]'" in cli("news", *arguments, "--store", store).err
