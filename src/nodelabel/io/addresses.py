@@ -16,6 +16,7 @@ _ADDRESS = re.compile(
 _SPELLED_AT = re.compile(r"(?<=\S) at (?=[\w-]++\.[\w.-]++(?:\s|$))")
 _SPACED_MARK = re.compile(r" ?([.@]) ?")
 _COMMENT = re.compile(r"\([^()]*+\)")
+_SUFFIX = re.compile(r"(Jr|Sr|II|III|PhD|MD|Esq)\.?")
 _NOBODY = re.compile(r"undisclosed|unlisted.recipients|recipient.list|no to-header|^\W*$", re.I)
 
 
@@ -115,7 +116,7 @@ def _read(entry: _Entry) -> tuple[list[str], str]:
 def _continues(entry: _Entry, by_semicolons: bool) -> bool:
     """Whether this entry is the rest of a name with an unquoted comma."""
     addresses, name = _read(entry)
-    return bool(name) and '"' not in entry.text and (by_semicolons or bool(addresses))
+    return bool(name) and '"' not in entry.text and (by_semicolons or bool(addresses or _SUFFIX.fullmatch(name)))
 
 
 def _tidy(address: str) -> str:

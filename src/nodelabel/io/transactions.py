@@ -65,5 +65,8 @@ def number_nodes(names: pa.Array, aliases: Mapping[str, str]) -> tuple[pa.Array,
 def time_columns(times: Times) -> dict[str, Ints]:
     """Each row without a time gets a number of its own, so that none is taken for a repeat of another."""
     unread = np.flatnonzero(times.utc == UNREAD)
-    times.utc[unread] += unread
-    return {"time": times.utc} if times.offset is None else {"time": times.utc, "offset": times.offset}
+    time = times.utc
+    if len(unread):
+        time = time.copy()
+        time[unread] += unread
+    return {"time": time} if times.offset is None else {"time": time, "offset": times.offset}

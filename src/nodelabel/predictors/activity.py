@@ -94,10 +94,12 @@ class FittedActivity:
         return self._score(self.method._features(dataset), nodes)
 
     def importances(self) -> dict[str, float]:
-        """Each feature that matters, with what a high value of it says."""
+        """Each feature that matters, in words and by name."""
         total = self._weights.sum()
         return {
-            f"{self.features.phrases[column][1]} ({self.features.names[column]})": float(self._weights[column] / total)
+            f"whether it {self.features.phrases[column][1]} ({self.features.names[column]})": float(
+                self._weights[column] / total
+            )
             for column in np.argsort(-self._weights, kind="stable")
             if self._weights[column] > 0
         }

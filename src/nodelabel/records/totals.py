@@ -40,7 +40,9 @@ def _traffic(deliveries: Deliveries) -> Iterator[Frame]:
 
     rows = deliveries.frame.with_columns(size=_flag(nw.col("recipient") != NOBODY), **kinds)
     if log.may_repeat:
-        merged = [nw.col("size").sum().cast(nw.Int32), *(nw.col(name).max() for name in (*kinds, *amounts))]
+        merged = [nw.col("size").sum().cast(nw.Int32), *(nw.col(name).max() for name in kinds)]
+        for amount in map(nw.col, amounts):  # a payment's parts add up; a message has one size. Missing stays missing.
+            merged.append(amount.mean() * amount.count() if log.payments else amount.max())
         rows = deliveries.engine.keep(rows.group_by(key).agg(merged))
     sent = _timed(deliveries, rows).with_columns(node=nw.col("sender"))
 

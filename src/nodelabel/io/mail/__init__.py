@@ -12,7 +12,7 @@ OUTLOOK_SUFFIXES = (".pst", ".ost", ".msg", ".olm")
 SNIFF_BYTES = 1 << 16
 
 FIELD = rb"[A-Za-z][\w.-]*+[ \t]*+:"
-MBOX_START = re.compile(rb"From [^\n]*+\n(?=>?From |" + FIELD + rb")")
+MBOX_START = re.compile(rb"From (?! *:)[^\n]*+\n(?=>?From |" + FIELD + rb")")
 _MESSAGE_START = re.compile(rb"(?:\d++ *+\r?\n)?(?=" + FIELD + rb")")  # Apple Mail puts a length first
 _SENDER = re.compile(rb"^from[ \t]*:", re.I | re.M)
 _OTHER_FIELD = re.compile(rb"^(?:to|cc|date|subject|message-id|received)[ \t]*:", re.I | re.M)

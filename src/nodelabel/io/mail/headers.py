@@ -10,7 +10,9 @@ from nodelabel.io.text import decode
 
 # Unlike the standard library's parser, this goes on past a damaged line, and skips the fields that are not needed.
 _WANTED = re.compile(
-    rb"\n(from|sender|to|cc|bcc|date|subject|message-id|in-reply-to)[ \t]*+:([^\n]*+(?:\n[ \t][^\n]*+)*+)", re.I
+    rb"\n(from|sender|to|cc|bcc|date|subject|message-id|in-reply-to)[ \t]*+:"
+    rb"([^\n]*+(?:\n[ \t][^\n]*+|\n(?:[^\n:@]*+@[^\n:]*+|_++\r?)(?=\n|\Z))*+)",  # some lines go on without indenting
+    re.I,
 )
 _MESSAGE_ID = re.compile(r"<([^<>]*+)>")
 

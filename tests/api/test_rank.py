@@ -1,0 +1,82 @@
+import csv
+import io
+import json
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import nodelabel as nl
+from nodelabel.predictors.positives import personalised_pagerank
+from nodelabel.scoring.lift import auc_prime
+
+
+@pytest.fixture(scope="module")
+def planted():
+    """A network in which 8% of the nodes are B, and keep together."""
+    simulated = nl.simulate.network(600, 3000, [0.92, 0.08], homophily=0.93, shape="uniform")
+    truth = dict(zip(*simulated.labels.to_pydict().values(), strict=True))
+    return nl.load(simulated.table), truth
+
+
+def achieved(result, truth):
+    rows = result.table.to_pydict()
+    return auc_prime(np.array(rows["score"]), np.array([truth[node] == "B" for node in rows["node"]]))
+
+
+@pytest.mark.parametrize("method", ["auto", "harmonic"])
+def test_the_summary_foretells_the_ranking(method, planted):
+    dataset, truth = planted
+    known = dict(list(truth.items())[:300])
+    result = nl.rank(dataset, known, target="b", method=method)
+    assert result.table.column_names == ["rank", "node", "score", "reason"]
+    assert set(result.table["node"].to_pylist()) == set(truth) - set(known)
+    assert (np.diff(result.table["score"]) <= 0).all()
+    assert achieved(result, truth) > 0.8
+    assert result.auc_prime == pytest.approx(achieved(result, truth), abs=0.15)
+    assert result.summary["lift"]["top"]["p_value"] < 0.001
+    assert result.curves.found[-1] == result.summary["positives"]
+
+
+@pytest.mark.parametrize(("count", "least"), [(3, 0.4), (20, 0.8)])
+def test_from_positives_alone(count, least, planted):
+    dataset, truth = planted
+    result = nl.rank(dataset, [node for node, label in truth.items() if label == "B"][:count])
+    assert len(result) == 600 - count
+    assert achieved(result, truth) > least
+    assert "known positive" in result.table["reason"][0].as_py()
+    assert (result.auc_prime is None) == (count < 10) == ("untested" in repr(result))
+
+
+@pytest.mark.parametrize("alone", [False, True])
+def test_random_targets_are_no_better_than_chance(alone, planted):
+    dataset, truth = planted
+    nodes = np.random.default_rng(1).permutation(list(truth)).tolist()
+    labels = nodes[:40] if alone else {node: "xy"[place < 40] for place, node in enumerate(nodes[:300])}
+    result = nl.rank(dataset, labels, target="y", method="spreading")
+    assert abs(result.auc_prime) < 3 * result.summary["lift"]["all"]["null_standard_error"]
+    assert "not clearly better than chance" in repr(result)
+
+
+def test_the_command(cli, file):
+    edges = file("edges.csv", "source,target\na,b\nb,c\nc,d\nd,e\ne,f\n")
+    run = cli("rank", edges, file("known.txt", "a\n"), "--top", 2)
+    assert [(row["rank"], row["node"]) for row in csv.DictReader(io.StringIO(run.out))] == [("1", "b"), ("2", "c")]
+    labels = file("labels.csv", "node,label\na,1\nf,0\nc,2\n")
+    summary = json.loads(cli("rank", edges, labels, "--target", 1, "--json").out)
+    assert (summary["target"], summary["ranked"], summary["auc_prime"]) == ("1", 3, None)
+    assert "Choose one with --target" in cli("rank", edges, labels).err
+    assert "The classes are '0', '1', '2'" in cli("rank", edges, labels, "--target", "spy").err
+
+
+@pytest.mark.parametrize("labels", [["a"], ["a", "b"], {"a": "x", "b": "y"}])
+def test_nearly_or_wholly_labelled(labels):
+    assert len(nl.rank([("a", "b")], labels, target="x")) == 2 - len(labels)
+
+
+def test_personalised_pagerank_matches_networkx():
+    graph = nx.karate_club_graph()
+    network = nl.load(graph).network
+    expected = nx.pagerank(graph, personalization={0: 1, 5: 1}, tol=1e-12, max_iter=500)
+    found = personalised_pagerank(network, network.index_of(["0", "5"]))
+    assert found == pytest.approx([expected[int(node)] for node in network.ids.to_pylist()], abs=1e-7)
