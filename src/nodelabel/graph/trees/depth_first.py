@@ -5,6 +5,7 @@ import numpy as np
 from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.jit import kernel
+from nodelabel.core.prefetch import prefetch
 from nodelabel.graph.trees.forest import TreeEdges
 from nodelabel.graph.trees.numbers import new_seed, pick, uniform, wide
 
@@ -15,8 +16,8 @@ def depth_first_tree(adjacency: Adjacency, rng: np.random.Generator) -> TreeEdge
     """From a random root, go to an unvisited neighbour drawn in proportion to weight, or back where there is none."""
     size, edges = adjacency.size, len(adjacency.indices) // 2
     parent, weight = np.full(size, -1, np.int32), np.zeros(size)
-    roots, visited, stack = rng.permutation(size), np.zeros(size, np.bool_), np.empty((size, 2), np.int64)
-    lists = np.empty(edges + 1, np.int32), np.empty(edges + 1)
+    roots, visited, stack = rng.permutation(size), np.zeros(size, np.bool_), np.empty((size, 3), np.int64)
+    lists = np.empty((edges + 1, 2), np.int32), np.empty(edges + 1)
     graph = adjacency.indptr, adjacency.indices, adjacency.weights
     _search(*graph, roots, new_seed(rng), visited, stack, *lists, parent, weight)
     return TreeEdges.from_parents(parent, weight)
@@ -36,41 +37,41 @@ def _search(
     parent: Ints,
     weight: Floats,
 ) -> None:
-    """Each node on the stack has a list of its then unvisited neighbours, as offsets into its row.
+    """Each node on the stack has a list of its then unvisited neighbours, and their offsets in its row.
 
     A draw that meets a visited node is a miss, and is repeated. Cleaning a list only after many misses keeps the
     work at a hub near-linear in its degree.
     """
     draws, left = 0, len(roots)
     for turn in range(len(roots)):
-        node, depth, start = roots[turn], 0, 0
+        node, depth, start, stop, misses = roots[turn], 0, 0, 0, 0
         if visited[node]:
             continue
-        stop, misses = 0, 0
         while depth >= 0 and left:
-            row, clean = indptr[node], misses * CHOICES_PER_MISS >= stop - start
-            if not visited[node] or clean:
-                arriving = not visited[node]
-                visited[node] = True
-                left -= arriving
-                count = indptr[node + 1] - row if arriving else stop - start
+            if not visited[node]:
+                visited[node], left = True, left - 1
                 stop, misses, total = start, 0, 0.0
-                for item in range(count):
-                    offset = item if arriving else choices[start + item]
-                    free = not visited[indices[row + offset]]
-                    total += weights[row + offset] * free
-                    choices[stop], cumulative[stop] = offset, total
-                    stop += free
+                for entry in range(indptr[node], indptr[node + 1]):
+                    other = indices[entry]
+                    prefetch(indptr, other)
+                    total += weights[entry] * (not visited[other])
+                    choices[stop, 0], choices[stop, 1], cumulative[stop] = other, entry - indptr[node], total
+                    stop += not visited[other]
+            elif misses * CHOICES_PER_MISS >= stop - start:
+                listed, stop, misses, total = stop, start, 0, 0.0
+                for item in range(start, listed):
+                    if not visited[choices[item, 0]]:
+                        total += weights[indptr[node] + choices[item, 1]]
+                        choices[stop, 0], choices[stop, 1], cumulative[stop] = choices[item, 0], choices[item, 1], total
+                        stop += 1
             if stop == start:
                 depth -= 1
                 if depth >= 0:
-                    node, stop, start, misses = wide(parent[node]), start, stack[depth, 0], stack[depth, 1]
+                    node, stop, start, misses = stack[depth, 0], start, stack[depth, 1], stack[depth, 2]
                 continue
-            entry = row + choices[pick(cumulative, start, stop, uniform(seed, draws))]
-            draws += 1
-            if visited[indices[entry]]:
-                misses += 1
-                continue
-            stack[depth, 0], stack[depth, 1] = start, misses + 1
-            parent[indices[entry]], weight[indices[entry]] = node, weights[entry]
-            node, start, depth = wide(indices[entry]), stop, depth + 1
+            item = pick(cumulative, start, stop, uniform(seed, draws))
+            child, draws, misses = wide(choices[item, 0]), draws + 1, misses + 1
+            if not visited[child]:
+                stack[depth, 0], stack[depth, 1], stack[depth, 2] = node, start, misses
+                parent[child], weight[child] = node, weights[indptr[node] + choices[item, 1]]
+                node, start, depth = child, stop, depth + 1

@@ -10,6 +10,7 @@ from nodelabel.graph.trees.forest import TreeEdges
 from nodelabel.graph.trees.numbers import rounded, scramble, wide
 
 NO_WAY_OUT = -1
+LUCK_BELOW_ROUNDING = 2.0 ** -(64 + 38)  # with its luck in its last bits, a merit prunes rows of equal weight too
 
 
 def maximum_tree(adjacency: Adjacency, seed: int) -> TreeEdges:
@@ -21,7 +22,7 @@ def maximum_tree(adjacency: Adjacency, seed: int) -> TreeEdges:
     size, graph = adjacency.size, (adjacency.indptr, adjacency.indices, adjacency.weights)
     unit = float(adjacency.weights.max(initial=0))
     group = np.arange(size, dtype=np.int32)
-    # For each node: where its best edge out leads (itself: not yet known), and that edge's weight and rounded weight.
+    # For each node: where its best edge out leads (itself: not yet known), and that edge's weight and merit.
     partner, weight, merit = group.copy(), np.zeros(size), np.full(size, np.inf)
     champion, bar = np.empty(size, np.int32), np.empty(size)
     tree = TreeEdges(np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size))
@@ -91,7 +92,8 @@ def _look_out(
         if best < 0:
             partner[node] = NO_WAY_OUT
         else:
-            partner[node], weight[node], merit[node] = indices[best], weights[best], best_merit
+            partner[node], weight[node] = indices[best], weights[best]
+            merit[node] = best_merit * (1 + best_luck * LUCK_BELOW_ROUNDING)
 
 
 @kernel

@@ -5,6 +5,7 @@ import numpy as np
 from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.jit import kernel
+from nodelabel.core.prefetch import prefetch
 from nodelabel.core.threads import thread_map
 from nodelabel.graph.trees.forest import TreeEdges
 from nodelabel.graph.trees.numbers import length_of, new_seed, scramble, wide
@@ -69,6 +70,14 @@ def _dijkstra(
             _sink_last(keys, members, slots, queued)
             slots[node], order[settled] = SETTLED, node
             settled += 1
+            # The next node is most often the heap's new top: fetch its row while this one is worked on.
+            for entry in range(indptr[members[0]], min(indptr[members[0] + 1], indptr[members[0]] + 32), 8):
+                prefetch(indices, entry)
+                prefetch(weights, entry)
+            for slot in range(1, min(queued, 1 + BRANCHING)):
+                prefetch(indptr, members[slot])
+            for entry in range(indptr[node], indptr[node + 1]):
+                prefetch(distance, indices[entry])
             for entry in range(indptr[node], indptr[node + 1]):
                 other, offer = wide(indices[entry]), reached + length_of(weights[entry], unit)
                 if offer > distance[other] or slots[other] == SETTLED:
