@@ -15,6 +15,9 @@ from nodelabel.dataset.dataset import Dataset, Reading
 from nodelabel.dataset.nodes import resolve_aliases
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.edges import HEADER_WORDS, EdgeList, edges_from_table
+from nodelabel.io.frames import library_of
+from nodelabel.io.graph_files import GraphFile, read_graph_file
+from nodelabel.io.graph_files.tabular import declared_in_comments, graph_from_table
 from nodelabel.io.graph_objects import edges_from_object
 from nodelabel.io.ids import number_ids, sort_ids
 from nodelabel.io.mail import is_mail
@@ -22,11 +25,16 @@ from nodelabel.io.tables import read_table
 
 
 def read_network(data: Source, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
+    columns = options.get("source_column"), options.get("target_column"), options.get("weight_column")
     if isinstance(data, str | os.PathLike):
         data = Path(data).expanduser()
+        if graph := read_graph_file(data, columns[2]):
+            return _from_graph_file(graph, options, aliases)
         if is_mail(data):
             return logs.load_mail(data, options, aliases)
-    elif edges := edges_from_object(data, options.get("weight_column")):
+    elif "pyspark" in library_of(data):
+        return logs.load_log(data, options, aliases)
+    elif edges := edges_from_object(data, columns[2]):
         return _from_edges(edges, "matrix" if hasattr(data, "tocoo") else "graph", options, aliases)
     table = read_table(
         data,
@@ -36,13 +44,27 @@ def read_network(data: Source, options: ReadOptions, aliases: dict[str, str]) ->
         sheet=options.get("sheet"),
         role="the edges",
     )
+    ends_or_times_named = any(columns[:2]) or options.get("time_column") not in (None, "none")
+    if not ends_or_times_named and (graph := graph_from_table(table, columns[2])):
+        return _from_graph_file(graph, options, aliases)
     if logs.is_log(table, options):
         return logs.load_log(table, options, aliases)
     with progress("Numbering nodes"):
-        edges = edges_from_table(table, *(options.get(f"{end}_column") for end in ("source", "target", "weight")))  # type: ignore[arg-type]
+        edges = edges_from_table(table, *columns)
+    if edges.directed is None:
+        edges = replace(edges, directed=declared_in_comments(table))
     del table
     pa.default_memory_pool().release_unused()
     return _from_edges(edges, "edge table", options, aliases)
+
+
+def _from_graph_file(graph: GraphFile, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
+    """A node's second name in the file becomes an alias, so that labels and attributes may use either."""
+    node_of = graph.other_names
+    aliases = {node_of.get(old, old): node_of.get(new, new) for old, new in aliases.items()}
+    dataset = _from_edges(graph, graph.kind, options, aliases)
+    dataset.reading.notes += graph.notes
+    return replace(dataset, aliases={name: aliases.get(node, node) for name, node in node_of.items()} | aliases)
 
 
 def _from_edges(edges: EdgeList, kind: str, options: ReadOptions, aliases: dict[str, str]) -> Dataset:

@@ -1,0 +1,45 @@
+"""Matrix Market, through SciPy. Node i is named "i", counting from 1 as the file does."""
+
+import io
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+from scipy.io import mminfo, mmread
+from scipy.sparse import coo_array
+
+from nodelabel.core.errors import InputError
+from nodelabel.io.edges import LARGEST_WEIGHT, first_bad_weight
+from nodelabel.io.graph_files.parts import GraphFile, check_node_count
+from nodelabel.io.graph_objects import edges_from_object
+
+
+def read(name: str, text: str, weight: str | None) -> GraphFile:
+    if weight not in (None, "none"):
+        raise InputError(f"{name} is a matrix, and has no column {weight!r}. Leave --weight-column out, or give none.")
+    text = re.sub(r"(?i)\A\s*%+ ?MatrixMarket", "%%MatrixMarket", text, count=1)  # Network Repository writes one %
+    data = f"{text.rstrip()}\n".replace("\u00a0", " ").encode()
+    try:
+        rows, columns, entries, layout, field, _ = mminfo(io.BytesIO(data))
+        if rows != columns or field == "complex":
+            raise InputError(f"{name} is a {rows:,} by {columns:,} {field} matrix. A network needs a square, real one.")
+        check_node_count(name, rows, len(data))
+        if (rows * rows // 4 if layout == "array" else entries) > len(data):
+            raise InputError(f"{name} declares more entries than it has bytes. It may be cut off: copy it again.")
+        matrix = coo_array(mmread(io.BytesIO(data), spmatrix=False), dtype=float)
+    except InputError:
+        raise
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"{name} is not valid Matrix Market: {str(error).rstrip('.')}. Correct it.") from None
+    if weight == "none":
+        matrix.data = (matrix.data != 0).astype(float)
+    if (entry := first_bad_weight(matrix.data)) is not None:
+        raise InputError(
+            f"{name}: the entry {matrix.row[entry] + 1} {matrix.col[entry] + 1} is {matrix.data[entry]:g}, not a "
+            f"weight from 0 to {LARGEST_WEIGHT:g}. Correct it, or ignore weights with --weight-column none."
+        )
+    edges = edges_from_object(matrix, None)
+    assert edges is not None
+    ids = pa.array(np.arange(1, rows + 1)).cast(pa.large_string())
+    return GraphFile(**vars(replace(edges, name=name, ids=ids)), kind="Matrix Market")
