@@ -19,7 +19,7 @@ from nodelabel.graph.latent.placement import Placement, project
 from nodelabel.graph.latent.space import Space, space_of
 from nodelabel.predictors.classifiers import Classifier, train
 from nodelabel.predictors.registry import LATENT_MODELS
-from nodelabel.predictors.wording import phrase, tally
+from nodelabel.predictors.wording import phrase, spoken, tally
 
 CANDIDATE_DIMS = (2, 4, 8, 16)
 FOLDS = 5
@@ -110,7 +110,9 @@ class LatentClassifier:
         agreeing, names = (self.labels.codes[found] == codes[:, None]).sum(axis=1), self.labels.classes
 
         def sentence(count: int, code: int) -> str:
-            return f"in the latent region of {names[code]}; nearby, {tally(count, nearest, names[code], 'node')}"
+            return (
+                f"in the latent region of {spoken(names[code])}; nearby, {tally(count, nearest, names[code], 'node')}"
+            )
 
         return phrase(sentence, agreeing, codes)
 

@@ -15,6 +15,7 @@ from nodelabel.core.network import Network
 MODELS = ("binary", "poisson", "mds")
 OPTIMISERS = ("auto", "lbfgs", "sampled", "annealing")
 MOST_DIMS = 128
+LARGEST_COUNT = 1e7
 
 # Precisions of the normal priors that keep every estimate finite.
 EFFECT_PRECISION = 1.0
@@ -63,6 +64,11 @@ class Ties:
         def observed(matrix: Adjacency) -> Adjacency:
             return matrix.with_weights(matrix.weights / unit if poisson else np.ones(len(matrix.weights)))
 
+        if poisson and (largest := network.adjacency.weights.max(initial=0) / unit) > LARGEST_COUNT:
+            raise InputError(
+                f"The Poisson model takes weights as counts, and one comes to {largest:.3g}, past the limit of "
+                f"{LARGEST_COUNT:,.0f}. Use the binary model, or give counts of events rather than amounts."
+            )
         if effects < 2:
             pairs = observed(network.adjacency)
             return cls(pairs, pairs, effects, poisson)
@@ -105,6 +111,5 @@ def prior_precisions(size: int, dims: int, effects: int) -> Floats:
 
 
 def count_unit(network: Network) -> float:
-    """The weight that counts as one event: 1 where weights are whole numbers, otherwise their median."""
-    weights = network.adjacency.weights
-    return 1.0 if np.array_equal(weights, weights.round()) else float(np.median(weights))
+    """The weight that counts as one event: 1, or the median weight if that is less."""
+    return min(1.0, float(np.median(network.adjacency.weights)))

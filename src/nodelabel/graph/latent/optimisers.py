@@ -19,7 +19,9 @@ SAMPLED_STEPS = 300
 STEPS_PER_TREE = 10
 MOMENTUM = 0.9
 FIRST_RATE = 2.0  # over the dimensions, since sampling is noisier in more of them
+EFFECT_RATE = 0.1  # an effect, the other end's and the intercept all answer the same error at once
 LONGEST_STEP = 2.0
+LARGEST_PUSH = 2.0
 
 
 class Solution(NamedTuple):
@@ -59,6 +61,7 @@ def sampled_descent(ties: Ties, points: Floats, intercept: float, rng: np.random
     """Descent with momentum and a falling rate, on a fresh sample of the pairs at each step."""
     points = points.astype(np.float32)
     scales = (1 / (1 + ties.curvatures(points.shape[1] - ties.effects))).astype(np.float32)
+    scales[:, points.shape[1] - ties.effects :] *= EFFECT_RATE
     velocity = np.zeros_like(points)
     with progress("Fitting the latent space", SAMPLED_STEPS) as advance:
         for step in range(SAMPLED_STEPS):
@@ -67,7 +70,7 @@ def sampled_descent(ties: Ties, points: Floats, intercept: float, rng: np.random
             loss = sampler.loss(points, intercept, rng)
             rate = np.float32(FIRST_RATE / max(2, sampler.dims) * (1 - step / SAMPLED_STEPS) ** 2)
             velocity *= MOMENTUM
-            velocity -= rate * scales * loss.gradient
+            velocity -= rate * np.clip(scales * loss.gradient, -LARGEST_PUSH, LARGEST_PUSH)
             points += np.clip(velocity, -LONGEST_STEP, LONGEST_STEP, out=velocity)
             intercept -= np.clip(loss.intercept_gradient / ties.total, -1, 1) * (1 - step / SAMPLED_STEPS)
             advance(1)

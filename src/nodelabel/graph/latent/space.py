@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import pyarrow as pa
-from threadpoolctl import ThreadpoolController
 
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.errors import NotApplicableError
 from nodelabel.core.network import Network
 from nodelabel.core.progress import progress
+from nodelabel.core.threads import one_blas_thread
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.latent.annealing import anneal
 from nodelabel.graph.latent.likelihood import PairSampler, exact_loss
@@ -98,7 +97,7 @@ def fit_space(network: Network, settings: Settings) -> Space:
     if len(placed):
         tied = network if len(placed) == network.size else network.subnetwork(placed)
         ties = Ties.of(tied, poisson=poisson, effects=effects, unit=unit)
-        with _libraries().limit(limits=1, user_api="blas"):  # threaded sums would round differently
+        with one_blas_thread():  # threaded sums would round differently
             points[placed], intercept, fit = _solve(ties, settings, optimiser)
     return Space(network.ids, points, degrees, network.components, intercept, network.directed, unit, settings, fit)
 
@@ -114,11 +113,6 @@ def choose_optimiser(size: int, settings: Settings) -> str:
             f"nodes; this network has {size:,} with ties. Use the optimiser sampled, which is the default at this size."
         )
     return settings.optimiser
-
-
-@cache
-def _libraries() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def _solve(ties: Ties, settings: Settings, optimiser: str) -> tuple[Floats, float, Fit]:

@@ -14,6 +14,7 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.jit import kernel
 
 GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
+LARGEST_EFFECT = 30  # keeps masses finite
 REACH = 1.5  # a cell's nodes are taken to lie within this many root-mean-square radii of its centre
 
 
@@ -37,7 +38,7 @@ def build_tree(points: Floats, dims: int) -> Tree:
         np.zeros(cells, np.float32),
         np.zeros(cells, np.float32),
     )
-    masses = np.exp(points[:, dims:].max(axis=1)) if points.shape[1] > dims else np.ones(size, np.float32)
+    masses = np.exp(points[:, dims:].max(axis=1, initial=0).clip(max=LARGEST_EFFECT))
     _split_cells(np.column_stack([points[:, :dims], masses]), tree)
     return tree
 
@@ -114,6 +115,7 @@ def choose_strata(tree: Tree, place: Floats, reach: float, strata: Ints, urgenci
                 for dim in range(centres.shape[1]):
                     square += (centres[cell, dim] - place[dim]) ** 2
                 urgency = log_masses[cell] - max(0.0, math.sqrt(square) - reaches[cell] - reach)
+                urgency = urgency if urgency > -math.inf else 0.0  # whatever the numbers, only leaves are unsplittable
             if side == 0:  # takes its parent's slot, and sinks
                 slot = 0
                 while 2 * slot + 1 < filled:
