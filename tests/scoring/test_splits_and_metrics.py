@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from nodelabel.core.errors import InputError
 from nodelabel.scoring.metrics import macro_f1, mean_auc_prime, ranking_losses
-from nodelabel.scoring.significance import paired_p_value
+from nodelabel.scoring.significance import adjusted_for_choosing_the_best, paired_p_value
 from nodelabel.scoring.splits import random_split
 
 rngs = st.integers(0, 10_000).map(np.random.default_rng)
@@ -82,6 +82,15 @@ def rejections(gap, by_node, by_repeat):
 @pytest.mark.parametrize(("by_node", "by_repeat"), [(0, 0), (1, 0), (0, 0.3), (1, 0.3)])
 def test_equal_methods_are_told_apart_one_time_in_twenty(by_node, by_repeat):
     assert 0.015 <= rejections(0, by_node, by_repeat) <= 0.08
+
+
+def test_the_luckiest_of_many_equal_methods_is_seldom_declared_better():
+    rng, found = np.random.default_rng(0), 0
+    for losses in rng.normal(size=(300, 12, 100)):
+        best, *others = sorted(losses, key=np.mean)
+        p_values = [paired_p_value([(np.arange(100), other - best)], 100) for other in others]
+        found += min(adjusted_for_choosing_the_best(p_values)) < 0.05
+    assert found / 300 <= 0.06
 
 
 def test_a_real_gap_is_found():

@@ -38,12 +38,14 @@ def paired_p_value(repeats: Iterable[tuple[Ints, Floats]], units: int) -> float:
     return float(2 * stdtr(freedom, -abs(gap) / np.sqrt(variance)))
 
 
-def holm(p_values: list[float]) -> list[float]:
-    """Adjust p-values for being tested together.
+def adjusted_for_choosing_the_best(p_values: list[float]) -> list[float]:
+    """Adjust the p-values of each method against the one that came out best.
 
-    >>> holm([0.01, 0.04, 0.03])
-    [0.03, 0.06, 0.06]
+    This is Holm's step-down, but counts all pairs of the methods still in question, as any could have come out best.
+
+    >>> adjusted_for_choosing_the_best([0.01, 0.04, 0.03])
+    [0.06, 0.09, 0.09]
     """
-    order, adjusted = np.argsort(p_values), np.empty(len(p_values))
-    adjusted[order] = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(p_values), 0, -1))
+    order, adjusted, rivals = np.argsort(p_values), np.empty(len(p_values)), np.arange(len(p_values), 0, -1)
+    adjusted[order] = np.maximum.accumulate(np.array(p_values)[order] * (rivals * (rivals + 1) // 2))
     return np.minimum(adjusted, 1).tolist()

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.core.arrays import Floats, Ints
-from nodelabel.scoring.significance import LEVEL, holm, paired_p_value
+from nodelabel.scoring.significance import LEVEL, adjusted_for_choosing_the_best, paired_p_value
 from nodelabel.study.trials import Job, Trials
 
 Row = dict[str, Any]
@@ -114,8 +114,8 @@ def _ranked(rows: list[Row], trials: Trials, tasks: list[str], units: Ints) -> l
             if not np.isnan(gaps[0]):
                 yield units[split.test], gaps.astype(float)
 
-    p_values = holm([paired_p_value(differences(row["method"]), int(units.max()) + 1) for row in ran[1:]])
+    p_values = [paired_p_value(differences(row["method"]), int(units.max()) + 1) for row in ran[1:]]
     ran[0] |= {"best": True, "significant": False}
-    for row, p_value in zip(ran[1:], p_values, strict=True):
+    for row, p_value in zip(ran[1:], adjusted_for_choosing_the_best(p_values), strict=True):
         row |= {"best": row[measure] == ran[0][measure], "p_value": p_value, "significant": p_value < LEVEL}
     return rows
