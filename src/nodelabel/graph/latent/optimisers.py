@@ -8,6 +8,7 @@ import numpy as np
 
 from nodelabel.core.arrays import Floats
 from nodelabel.core.progress import progress
+from nodelabel.core.threads import one_blas_thread
 from nodelabel.graph.latent.likelihood import PairSampler, exact_loss
 from nodelabel.graph.latent.model import Ties
 
@@ -51,7 +52,7 @@ def lbfgs(ties: Ties, points: Floats, intercept: float, rng: np.random.Generator
         if len(losses) > PATIENCE and losses[-1 - PATIENCE] - losses[-1] < TOLERANCE * abs(losses[-1]):
             raise StopIteration
 
-    with progress("Fitting the latent space"):
+    with progress("Fitting the latent space"), one_blas_thread():  # SciPy's own BLAS may only just have loaded
         start, options = np.append(points, intercept) / scales, {"maxiter": MOST_ITERATIONS}
         found = minimize(objective, start, jac=True, method="L-BFGS-B", callback=stop_when_flat, options=options)
     return Solution(*unpack(found.x), found.nit, found.nit < MOST_ITERATIONS)
