@@ -4,7 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from nodelabel import news as news
+    from nodelabel import simulate as simulate
+    from nodelabel.api.compare import compare as compare
+    from nodelabel.api.compare import run_study as run_study
+    from nodelabel.api.cooccur import cooccur as cooccur
+    from nodelabel.api.describe import describe as describe
+    from nodelabel.api.embed import embed as embed
+    from nodelabel.api.features import features as features
+    from nodelabel.api.latent_space import LatentSpace as LatentSpace
+    from nodelabel.api.network import network as network
     from nodelabel.api.predict import predict as predict
+    from nodelabel.api.rank import rank as rank
+    from nodelabel.api.trees import spanning_tree as spanning_tree
     from nodelabel.core.errors import InputError as InputError
     from nodelabel.core.errors import NodelabelError as NodelabelError
     from nodelabel.core.errors import NotApplicableError as NotApplicableError
@@ -36,16 +48,17 @@ _HOMES = {
     "NodelabelError": "core.errors",
     "NotApplicableError": "core.errors",
 }
+_PACKAGES = ("news", "simulate")
 __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name == "simulate":
-        return import_module("nodelabel.simulate")
+    if name in _PACKAGES:
+        return import_module(f"nodelabel.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'nodelabel' has no attribute {name!r}")
     return getattr(import_module(f"nodelabel.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "simulate"]
+    return [*__all__, *_PACKAGES]

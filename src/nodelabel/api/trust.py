@@ -30,7 +30,10 @@ def trust_summary(
     }
     warnings = [*(fitted.warnings if isinstance(fitted, HasWarnings) else []), *_repeated_labels(dataset, labels)]
     if estimate is None:
-        return summary, [*warnings, f"With fewer than {FEWEST_LABELS} labels, accuracy and confidence are untested."]
+        return summary, [
+            *warnings,
+            f"Accuracy and confidence are untested: that takes {FEWEST_LABELS} labels, and several in a class.",
+        ]
     answered = estimate.has_evidence & (estimate.confidence >= min_confidence)
     summary |= {
         "estimated_accuracy": estimate.accuracy,

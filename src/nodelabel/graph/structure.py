@@ -9,13 +9,13 @@ from nodelabel.core.network import Network
 from nodelabel.core.threads import row_blocks, run_blocks
 from nodelabel.dataset.dataset import Features
 
-PAIRS_SAMPLED = 64  # of a node's neighbours, for its clustering
+MOST_PAIRS, FEWEST_PAIRS, PAIR_BUDGET = 128, 4, 4_000_000  # of a node's neighbours, for its clustering
 PAGERANK_STEPS = 12
 CORE_STEPS = 3
 
 
-def structural_features(network: Network, *, thorough: bool = True) -> Features:
-    """Degrees, centrality and clustering of each node and its neighbours. Not `thorough`, only the cheapest."""
+def structural_features(network: Network) -> Features:
+    """Degrees, centrality and clustering of each node and its neighbours."""
     adjacency = network.adjacency
     ties = adjacency.unweighted()
     degree = adjacency.degrees.astype(np.float64)
@@ -35,13 +35,11 @@ def structural_features(network: Network, *, thorough: bool = True) -> Features:
             "its links mostly go out",
         )
         columns["reciprocity"] = (sent + received - degree) / divisor, "its links run one way", "its links are mutual"
-        if thorough:
-            standing = np.log(pagerank(network.outgoing, network.incoming))
-            columns["directed PageRank"] = standing, "few paths lead to it", "many paths lead to it"
-    if thorough:
-        columns["PageRank"] = np.log(pagerank(ties, ties)), "is peripheral", "is central"
-        columns["coreness"] = np.log1p(coreness(adjacency)), "sits outside the dense core", "sits in the dense core"
-        columns["clustering"] = clustering(adjacency), "its contacts are strangers", "its contacts know each other"
+        standing = np.log(pagerank(network.outgoing, network.incoming))
+        columns["directed PageRank"] = standing, "few paths lead to it", "many paths lead to it"
+    columns["PageRank"] = np.log(pagerank(ties, ties)), "is peripheral", "is central"
+    columns["coreness"] = np.log1p(coreness(adjacency)), "sits outside the dense core", "sits in the dense core"
+    columns["clustering"] = clustering(adjacency), "its contacts are strangers", "its contacts know each other"
     own = np.column_stack([values for values, _, _ in columns.values()])
     around = ties @ own / divisor[:, None]
     names = [*columns, *(f"contacts' {name}" for name in columns)]
@@ -78,7 +76,8 @@ def coreness(adjacency: Adjacency, steps: int = CORE_STEPS) -> Ints:
 def clustering(adjacency: Adjacency) -> Floats:
     """The share of pairs of neighbours that are linked: exact, or from an even sample where they are many."""
     shares = np.zeros(adjacency.size)
-    run_blocks(_clustering, row_blocks(adjacency.indptr, 16), adjacency.indptr, adjacency.indices, shares)
+    most = int(np.clip(PAIR_BUDGET // adjacency.size, FEWEST_PAIRS, MOST_PAIRS))
+    run_blocks(_clustering, row_blocks(adjacency.indptr, 16), adjacency.indptr, adjacency.indices, most, shares)
     return shares
 
 
@@ -98,11 +97,11 @@ def _h_index(start: int, stop: int, indptr: Ints, indices: Ints, previous: Ints,
 
 
 @kernel
-def _clustering(start: int, stop: int, indptr: Ints, indices: Ints, shares: Floats) -> None:
+def _clustering(start: int, stop: int, indptr: Ints, indices: Ints, most: int, shares: Floats) -> None:
     for node in range(start, stop):
         degree = indptr[node + 1] - indptr[node]
         pairs = degree * (degree - 1) // 2
-        tried, linked = min(pairs, PAIRS_SAMPLED), 0
+        tried, linked = min(pairs, most), 0
         for sample in range(tried):
             # Pair p is a neighbour and the one 1 + p // degree places on, around the circle.
             pair = sample if tried == pairs else int((sample * 0.6180339887498949) % 1 * pairs)

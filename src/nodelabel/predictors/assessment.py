@@ -44,7 +44,8 @@ def fit_and_assess(
     with progress("Fitting"):
         fitted = predictor.fit(dataset, labels, np.random.default_rng(seed))
     calibration = None if isinstance(fitted, AssessesItself) else Calibration()
-    if len(labels) < FEWEST_LABELS:
+    # A class's only label cannot be found while it is hidden, so a list of one example for each class tests nothing.
+    if len(labels) < FEWEST_LABELS or 2 * np.count_nonzero(labels.counts == 1) > len(labels):
         return Assessed(fitted, labels, calibration, None)
     held_out = fitted.held_out() if isinstance(fitted, AssessesItself) else None
     if held_out is None or (hide_all and len(held_out[0]) < len(labels)):

@@ -32,7 +32,8 @@ class Calibration:
 
 def softmax(logits: Floats) -> Floats:
     mass = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return mass / mass.sum(axis=-1, keepdims=True)
+    mass /= np.einsum("...k->...", mass)[..., None]  # faster than sum along a short axis
+    return mass
 
 
 def fit_power(logits: Floats, truth: Ints) -> tuple[float, float]:

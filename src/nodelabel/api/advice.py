@@ -1,0 +1,83 @@
+"""What to do about the labels: which to check, and which to add."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from nodelabel.api.result import Result
+from nodelabel.core.errors import InputError
+from nodelabel.predictors.assessment import fit_and_assess
+from nodelabel.predictors.neighbours import agreeing_neighbours
+from nodelabel.predictors.next_labels import most_informative
+from nodelabel.predictors.wording import percent, phrase, spoken, tally
+from nodelabel.scoring.estimate import FEWEST_LABELS
+
+if TYPE_CHECKING:
+    from nodelabel.api.prediction import Prediction
+
+
+@dataclass(eq=False, repr=False)
+class Advice(Result):
+    """A ranked list of nodes. The summary is the prediction's."""
+
+    lines: list[str]
+
+    def summary_lines(self) -> list[str]:
+        return self.lines
+
+
+def audit(prediction: Prediction) -> Advice:
+    """`score` is 1 less the probability that the given label got while it was hidden."""
+    network, labels, estimate = prediction.dataset.network, prediction.assessed.labels, prediction.assessed.estimate
+    if estimate is None:
+        raise InputError(f"An audit tests labels against each other, and needs {FEWEST_LABELS}, several in each class.")
+    if len(estimate.hidden) < len(labels):
+        seed = prediction.summary["seed"]
+        estimate = (
+            fit_and_assess(prediction.predictor, prediction.dataset, labels, seed, hide_all=True).estimate or estimate
+        )
+    hidden, rows = estimate.hidden, np.arange(len(estimate.hidden))
+    doubt = (1 - estimate.probabilities[rows, hidden.codes]) * estimate.has_evidence
+    order = np.argsort(-doubt, kind="stable")
+    nodes, given, likeliest = hidden.nodes[order], hidden.codes[order], estimate.predicted[order]
+    counts = agreeing_neighbours(network.adjacency, labels.per_node(network.size), len(labels.classes), nodes, given)
+    names = pa.array(labels.classes)
+    table = {
+        "rank": rows + 1,
+        "node": network.ids.take(nodes),
+        "label": names.take(given),
+        "predicted": names.take(likeliest),
+        "score": doubt[order].round(6),
+        "reason": phrase(lambda code, *count: tally(count[0], count[1], spoken(labels.classes[code])), given, *counts),
+    }
+    disputed = int((~estimate.right & estimate.has_evidence).sum())
+    line = f"Audited {len(hidden):,} labels, the most doubtful first. The network suggests another for {disputed:,}."
+    return Advice(pa.table(table), prediction.summary | {"disputed": disputed}, [*prediction.summary_lines(), line])
+
+
+def suggest(prediction: Prediction, count: int) -> Advice:
+    if count < 1:
+        raise InputError(f"The number of nodes to suggest is {count}. Give 1 or more.")
+    network, labels = prediction.dataset.network, prediction.assessed.labels
+    rows, gains = most_informative(network, prediction.nodes, prediction.probabilities, count)
+    nodes, probabilities = prediction.nodes[rows], prediction.probabilities[rows]
+    reasons = phrase(
+        lambda code, share, degree: (
+            f"{share}% sure of {spoken(labels.classes[code])}; {degree} contact{'s' * (degree != 1)}"
+        ),
+        probabilities.argmax(axis=1),
+        percent(probabilities.max(axis=1)),
+        network.adjacency.degrees[nodes],
+    )
+    table = {
+        "rank": np.arange(1, len(rows) + 1),
+        "node": network.ids.take(nodes),
+        "score": gains.round(6),
+        "reason": reasons,
+    }
+    line = f"Suggested {len(rows):,} nodes to label next: doubtful themselves, and close to other doubtful nodes."
+    return Advice(pa.table(table), prediction.summary, [*prediction.summary_lines(), line])

@@ -1,0 +1,70 @@
+"""From evidence to log-odds: a pool of all the evidence, and then corrections for what the pool missed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from nodelabel.core.arrays import Floats, Ints
+from nodelabel.dataset.dataset import Features
+from nodelabel.predictors.auto.evidence import Belief, Evidence, Kind
+from nodelabel.predictors.auto.holdout import Holdout
+from nodelabel.predictors.auto.learners import Mix, Traits, class_sizes, profile_evidence
+from nodelabel.predictors.auto.pool import Pool
+
+JOINT_SPREAD = 0.5
+TRUST_IN_POOL = Belief(Kind.MIX, 1.0, 0.2, may_be_negative=False)
+
+
+@dataclass(frozen=True)
+class Combiner:
+    evidence: list[Evidence]
+    pool: Pool
+    traits: Traits
+    mix: Mix
+    final: Pool  # of the first pool and the mix's corrections
+
+    @classmethod
+    def fit(
+        cls, passed: dict[str, Evidence], profile: Features, holdout: Holdout, rng: np.random.Generator
+    ) -> Combiner:
+        own, traits = profile_evidence(profile, holdout, rng)
+        evidence, truth = [*passed.values(), *own, class_sizes(holdout)], holdout.hidden.codes
+        # When the only label of a class is hidden, nothing can point to it, and that says nothing about the evidence.
+        usable = holdout.labels.counts[truth] > 1
+        pool = Pool.fit([(piece.belief, piece.hidden) for piece in evidence], truth, usable, JOINT_SPREAD)
+        mix = Mix.fit(profile, passed, pool.hidden, holdout, rng)
+        final = Pool.fit([(TRUST_IN_POOL, pool.hidden), *mix.hidden(pool.hidden)], truth, usable)
+        return cls(evidence, pool, traits, mix, final)
+
+    def terms(self, nodes: Ints) -> tuple[dict[Kind, Floats], Floats]:
+        """The parts that sum to the nodes' log-odds, and the nodes as the mix describes them."""
+        pooled = _by_kind((piece.belief.kind, weight * piece.at(nodes)) for piece, weight in self._weighted())
+        described = self.mix.describe(nodes)
+        correction = self.mix.correction(described, np.sum(list(pooled.values()), axis=0), self.final.weights[1:])
+        return {kind: self.final.weights[0] * term for kind, term in pooled.items()} | {Kind.MIX: correction}, described
+
+    def hidden_terms(self) -> dict[Kind, Floats]:
+        trust, *weights = self.final.weights
+        pooled = [(piece.belief.kind, trust * weight * piece.hidden) for piece, weight in self._weighted()]
+        corrections = zip(weights, self.mix.hidden(self.pool.hidden), strict=True)
+        return _by_kind([*pooled, *((Kind.MIX, weight * hidden) for weight, (_, hidden) in corrections)])
+
+    def is_contrary(self, kind: Kind) -> bool:
+        """Whether, on this network, evidence of this kind for a class speaks against that class."""
+        return sum(weight for piece, weight in self._weighted() if piece.belief.kind == kind) < 0
+
+    def _weighted(self) -> list[tuple[Evidence, float]]:
+        """Evidence without weight is never computed."""
+        return [
+            (piece, weight) for piece, weight in zip(self.evidence, self.pool.weights.tolist(), strict=True) if weight
+        ]
+
+
+def _by_kind(terms: Iterable[tuple[Kind, Floats]]) -> dict[Kind, Floats]:
+    sums: dict[Kind, Floats] = {}
+    for kind, term in terms:
+        sums[kind] = sums[kind] + term if kind in sums else term
+    return sums

@@ -1,0 +1,111 @@
+"""Ways to pass labels along a network's ties. Each takes and gives (nodes, folds * classes) matrices."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nodelabel.core.adjacency import Adjacency
+from nodelabel.core.arrays import Floats
+from nodelabel.core.network import Network
+from nodelabel.predictors.auto.holdout import Seen
+
+WALK_STEPS = 16
+SHORT_FADE, LONG_FADE = 0.6, 0.92
+CLAMPED_STEPS = 10
+RIDGE_STEPS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Ties:
+    """A network with its weights on a log scale, where no single heavy edge drowns the others."""
+
+    both: Adjacency
+    outgoing: Adjacency | None
+    incoming: Adjacency | None
+
+    @classmethod
+    def of(cls, network: Network) -> Ties:
+        outgoing, incoming = (_tamed(side) if side else None for side in (network.outgoing, network.incoming))
+        return cls(_tamed(network.adjacency), outgoing, incoming)
+
+    @cached_property
+    def strength(self) -> Floats:
+        return _column(np.maximum(self.both.strengths, 1e-9))
+
+    def average(self, values: Floats) -> Floats:
+        """The weighted mean over each node's neighbours."""
+        total = self.both @ values
+        total /= self.strength
+        return total
+
+    def walks(self, seen: Seen) -> tuple[Floats, Floats]:
+        """How often short and long random walks from each class visit a node, for its degree."""
+        step = seen.one_hot / self.strength
+        short, long = np.zeros_like(step), np.zeros_like(step)
+        for length in range(1, WALK_STEPS + 1):
+            step = self.average(step)
+            long += LONG_FADE**length * step
+            if length <= WALK_STEPS // 2:
+                short += SHORT_FADE**length * step
+        return short, long
+
+    def clamped_walks(self, seen: Seen) -> Floats:
+        """The first steps towards the harmonic function: walks end at the first label that they meet."""
+        values, is_free = seen.one_hot, 1 - seen.is_labelled
+        for _ in range(CLAMPED_STEPS - 1):
+            values = self.average(values)
+            values *= is_free
+            values += seen.one_hot
+        return self.average(values)
+
+
+def shared_contacts(rows: Adjacency, columns: Adjacency, seen: Seen, *, cosine: bool, closed: bool = False) -> Floats:
+    """Ridge regression on adjacency rows, solved in its dual. `columns` is the transpose of `rows`.
+
+    With `cosine`, rows have length 1 and popular contacts count for less. With `closed`, a node is its own contact.
+    """
+    rarity = (np.maximum(columns.degrees, 1) + 2.0) ** -0.5 if cosine else np.ones(rows.size)
+    squares = rows.with_weights(rows.weights**2) @ rarity + closed * rarity + 1e-9
+    scale, rarity = _column((squares if cosine else np.full(rows.size, squares.mean())) ** -0.5), _column(rarity)
+    penalty = 0.7 if cosine else 1.0
+
+    def similarity(values: Floats) -> Floats:
+        for matrix, factor in ((columns, scale), (rows, rarity)):
+            scaled = values * factor
+            values = matrix @ scaled
+            if closed:
+                values += scaled
+        values *= scale
+        return values
+
+    fitted, residual, direction = np.zeros_like(seen.centred), seen.centred.copy(), seen.centred.copy()
+    size = _dots(residual, residual)
+    for _ in range(RIDGE_STEPS):  # conjugate gradients, each column by itself
+        spread = similarity(direction)
+        image = spread * seen.is_labelled
+        image += penalty * direction
+        length = size / (_dots(direction, image) + 1e-20)
+        fitted += length * spread
+        residual -= length * image
+        size, previous = _dots(residual, residual), size
+        direction *= size / (previous + 1e-20)
+        direction += residual
+    return fitted
+
+
+def _tamed(matrix: Adjacency) -> Adjacency:
+    if not len(matrix.weights) or matrix.weights.min() == matrix.weights.max():
+        return matrix.unweighted()
+    weights = np.log1p(matrix.weights / np.median(matrix.weights[:: 1 + len(matrix.weights) // 1_000_000]))
+    return matrix.with_weights(weights / weights.mean())
+
+
+def _column(values: Floats) -> Floats:
+    return values.astype(np.float32)[:, None]
+
+
+def _dots(first: Floats, second: Floats) -> Floats:
+    return np.einsum("ij,ij->j", first, second)

@@ -1,0 +1,125 @@
+"""Descriptions of the nodes that need no labels: communities, attributes, and each node's profile."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import ClassVar
+
+import numpy as np
+
+from nodelabel.core.arrays import Floats
+from nodelabel.core.threads import thread_map
+from nodelabel.dataset.attributes import Attributes
+from nodelabel.dataset.dataset import Dataset, Features
+from nodelabel.graph.spectral import communities, leading_directions
+from nodelabel.graph.structure import structural_features
+from nodelabel.predictors.auto.ties import Ties
+
+COMMUNITY_RANK = 128
+ATTRIBUTE_RANK = 256
+MOST_WORK_FOR_COMMUNITIES = 4_000_000  # edges + 10 * nodes
+MOST_ATTRIBUTE_CELLS = 64_000_000
+MOST_PROFILE_ATTRIBUTES = 64
+QUANTILES = 255
+SMOOTHING_STEPS, SMOOTHING_FADE = 8, 0.85
+
+
+@dataclass(frozen=True)
+class View:
+    """Coordinates in which a linear model may tell the classes apart. Rows have a length of about 1."""
+
+    name: str
+    values: Floats
+    penalty: float | None = None  # None: the best of PENALTIES
+    PENALTIES: ClassVar[tuple[float, ...]] = (0.1, 0.3, 1.0, 3.0)
+
+
+def linear_views(dataset: Dataset, ties: Ties) -> list[View]:
+    views = []
+    if 0 < len(ties.both.indices) <= MOST_WORK_FOR_COMMUNITIES - 10 * ties.both.size:
+        vectors, sizes = communities(ties.both, min(COMMUNITY_RANK, (ties.both.size + 1) // 2))
+        views.append(View("fine communities", _unit_rows(vectors * sizes**2), 0.5))
+        views.append(View("coarse communities", _unit_rows(vectors * sizes**6), 0.3))
+    if dataset.attributes:
+        own = _attribute_coordinates(dataset.attributes)
+        step = nearby = own
+        for length in range(1, SMOOTHING_STEPS + 1):
+            step = (ties.both @ step + step) / (ties.strength + 1)
+            nearby = nearby + SMOOTHING_FADE**length * step
+        views.append(View("attributes", own))
+        views.append(View("contacts' attributes", _unit_rows(ties.average(own))))
+        views.append(View("attributes nearby", _unit_rows(nearby)))
+    return views
+
+
+def profile(dataset: Dataset, ties: Ties) -> Features:
+    """Each node's place in the network, its activity and its plainer attributes, as normal scores."""
+    parts = [structural_features(dataset.network)]
+    if activity := dataset.activity():
+        parts.append(activity)
+    if dataset.attributes:
+        own = _plain_attributes(dataset.attributes)
+        around = ties.average(normal_scores(own.values))
+        phrases = tuple((f"its contacts mostly: {low}", f"its contacts mostly: {high}") for low, high in own.phrases)
+        parts += [own, Features(around, tuple(f"contacts' {name}" for name in own.names), phrases)]
+    values = np.hstack([normal_scores(part.values) for part in parts])
+    return Features(values, sum((part.names for part in parts), ()), sum((part.phrases for part in parts), ()))
+
+
+def normal_scores(values: Floats) -> Floats:
+    """Each column by rank on a standard normal scale, which tames heavy tails. Missing values become 0."""
+    scores = np.empty(values.shape, np.float32, order="F")
+    levels = np.array([NormalDist().inv_cdf((half + 1) / (2 * QUANTILES + 2)) for half in range(2 * QUANTILES + 1)])
+
+    def score(index: int) -> None:
+        column = values[:, index].astype(np.float32)  # so that values which differ by rounding alone tie
+        sample = column[:: 1 + len(column) // 50_000]
+        sample = np.sort(sample[~np.isnan(sample)])
+        marks = (
+            sample[((np.arange(QUANTILES) + 0.5) * len(sample) / QUANTILES).astype(int)] if len(sample) else np.zeros(1)
+        )
+        distinct, below, count = np.unique(marks, return_index=True, return_counts=True)
+        scored = np.interp(column, distinct, levels[2 * below + count] * (len(distinct) > 1))
+        scores[:, index] = np.nan_to_num(scored)
+
+    thread_map(score, range(values.shape[1]))
+    return scores
+
+
+def _plain_attributes(attributes: Attributes) -> Features:
+    """The measurements, and the commonest categories."""
+    numbers, names = attributes.numbers[:, :MOST_PROFILE_ATTRIBUTES], attributes.number_names[:MOST_PROFILE_ATTRIBUTES]
+    phrases = [(f"low {name}", f"high {name}") for name in names]
+    gappy = np.flatnonzero(np.isnan(numbers).mean(axis=0) > 0.02)
+    phrases += [(f"{names[column]} is known", f"{names[column]} is missing") for column in gappy]
+    filled = np.bincount(attributes.indicators.indices, minlength=len(attributes.indicator_names))
+    common = np.argsort(-filled, kind="stable")[: MOST_PROFILE_ATTRIBUTES // 2 if attributes.categories else 0]
+    phrases += [(f"not: {attributes.indicator_names[column]}", attributes.indicator_names[column]) for column in common]
+    values = np.hstack([numbers, np.isnan(numbers[:, gappy]), attributes.indicators[:, common].toarray()])
+    return Features(values, (*names, *(high for _, high in phrases[len(names) :])), tuple(phrases))
+
+
+def _attribute_coordinates(attributes: Attributes) -> Floats:
+    """Measurements as normal scores, and categories or words weighted by rarity, cut to their leading directions."""
+    size = len(attributes.numbers)
+    rank = int(np.clip(MOST_ATTRIBUTE_CELLS // size // 4, 16, ATTRIBUTE_RANK))
+    numbers = normal_scores(attributes.numbers) / np.float32(np.sqrt(max(attributes.numbers.shape[1], 1)))
+    words = attributes.indicators.astype(np.float32)
+    words.data *= np.log1p(size / np.bincount(words.indices, minlength=1).clip(1))[words.indices]
+    lengths = np.sqrt(words.multiply(words).sum(axis=1))
+    words.data /= np.repeat(lengths, np.diff(words.indptr)) + 1e-20
+    parts = []
+    for matrix in (numbers, words):
+        if matrix.shape[1] > rank:
+            basis, _ = leading_directions(lambda x, m=matrix: m.T @ (m @ x), matrix.shape[1], rank, 3)  # type: ignore[misc]
+            parts.append(matrix @ basis)
+        else:
+            parts.append(matrix if matrix is numbers else matrix.toarray())
+    values = np.hstack(parts)
+    values -= values.mean(axis=0)
+    return np.ascontiguousarray(values / (np.sqrt((values**2).sum(axis=1).mean()) + 1e-20))
+
+
+def _unit_rows(values: Floats) -> Floats:
+    return (values / (np.linalg.norm(values, axis=1, keepdims=True) + 1e-9)).astype(np.float32)
