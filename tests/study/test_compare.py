@@ -236,7 +236,11 @@ def test_a_bad_split_is_refused(text, message, file):
 
 
 def test_groups_are_never_divided(made):
-    groups = {"node": [f"n{node}" for node in range(190)], "group": [node // 10 for node in range(190)]}
+    spellings = "team ", "Team\u00a0", "TEAM  "
+    groups = {
+        "node": [f"n{node}" for node in range(190)],
+        "group": [f"{spellings[node % 3]}{node // 10}" for node in range(190)],
+    }
     result = compare(made, "vote", groups=groups)
     for split in result.splits:
         assert set(np.bincount(result.labels.nodes[split.train] // 10, minlength=19)[:19]) == {0, 10}

@@ -59,7 +59,7 @@ def read_groups(source: Source, dataset: Dataset, labels: Labels) -> tuple[Ints,
     table = read_table(source, header_words={*NODE_NAMES, *GROUP_NAMES}, role="the groups")
     node, column = _node_and_value(table, GROUP_NAMES, None)
     positions, notes = _positions(table, node, dataset, labels)
-    names = pc.utf8_lower(table.text(column))
+    names = pc.binary_join(pc.utf8_split_whitespace(pc.utf8_lower(table.ids(column).cast(pa.string()))), " ")
     rows = np.flatnonzero(np.asarray(pc.not_equal(names, "")))
     groups = _one_value_each(table, node, rows, positions, number_ids(names)[1][0], len(labels), "group")
     if alone := int((groups < 0).sum()):
