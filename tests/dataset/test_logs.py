@@ -25,6 +25,7 @@ def feature(data, name, **options):
         f"sender,recipient,time\nann,bo,{T}\nann,cy,{T}\nbo,cy,{T}\n",
         f"ann,bo,{T}\nann,cy,{T}\nbo,cy,{T}\n",
         f"ann,bo,{T},to\nann,cy,{T},cc\nann,cy,{T},bcc\nbo,cy,{T},to\n",
+        f"from,to,time,type\nann,bo,{T},TO\nann,cy,{T},resent-to\nbo,cy,{T},cc\n",
         f'Date,To,From\n{T},"bo, cy",ann\n{T},cy,bo\n',
         f"from,to,when\nann,bo; cy;,{T}\nbo,cy,{T}\n",
         f"from,to,written\nann,bo|cy,{T}\nbo,cy,{T}\n",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -34,7 +35,7 @@ _TIME_WITH_UNIT = re.compile(r"(time|timestamp|date|datetime)(utc|gmt|local|ms|s
 _KEYS = re.compile(r"(row|line)?(key|index|no|nr|number|)|unnamed\d*|ref|reference|year|month|day|hour|label")
 _ENDS_IN_ID = re.compile(r"(^|[\W_])(?i:id)$|[a-z](Id|ID)$")
 _MESSAGE_SIZES = re.compile(r".*(size|bytes|length|words|attachments|recipients|importance|priority)")
-_MAIL_KIND = {"": 0, "to": 0, "cc": 1, "bcc": 1}
+_COPIED = ("cc", "bcc")
 
 
 @dataclass(frozen=True)
@@ -116,9 +117,9 @@ def find_log_columns(table: Table, options: Mapping[str, Any]) -> LogColumns:
 
 def number_kinds(spellings: Sequence[str], counts: Sequence[int]) -> tuple[tuple[str, ...], list[int]]:
     """The kinds of record, commonest first, and the number of each spelling. Rare kinds are numbered but not named."""
-    keys = [name_key(spelling) for spelling in spellings]
-    if _are_mail_kinds(spellings):
-        return ("to", "cc"), [_MAIL_KIND[key] for key in keys]
+    keys = [name_key(unicodedata.normalize("NFKC", spelling)) for spelling in spellings]
+    if _are_mail_kinds(keys):
+        return ("to", "cc"), [int(key in _COPIED) for key in keys]
     totals: dict[str, int] = {}
     for key, count in zip(keys, counts, strict=True):
         totals[key] = totals.get(key, 0) + count
@@ -127,7 +128,9 @@ def number_kinds(spellings: Sequence[str], counts: Sequence[int]) -> tuple[tuple
 
 
 def _are_mail_kinds(spellings: Sequence[str]) -> bool:
-    return all(name_key(spelling) in _MAIL_KIND for spelling in spellings)
+    """Beside "to", any other word is one more header field. Without it, "cc" may be a credit card."""
+    keys = set(map(name_key, spellings))
+    return "to" in keys or keys <= {"", *_COPIED}
 
 
 def _holds_amounts(table: Table, column: str) -> bool:

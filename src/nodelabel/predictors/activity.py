@@ -19,6 +19,7 @@ from nodelabel.predictors.classifiers import Classifier, Grid, train
 
 TALK_FEATURES = 23
 MOST_PERMUTED_ROWS = 2_000
+MOST_TREE_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -163,8 +164,10 @@ def _built_in(name: str, rows: int) -> tuple[Any, Grid]:
     from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 
     if name == "forest":
-        forest = RandomForestClassifier(200, max_samples=min(rows, 20_000) if rows > 20_000 else None)
-        return forest, {"min_samples_leaf": [2, 5] if rows >= 20 else [1]}
+        forest = RandomForestClassifier(
+            150, max_features=1 / 3, max_samples=MOST_TREE_ROWS if rows > MOST_TREE_ROWS else None
+        )
+        return forest, {"min_samples_leaf": [2, 6] if rows >= 20 else [1]}
     if name == "boosting":
         leaf = min(20, max(1, rows // 15))
         boosting = HistGradientBoostingClassifier(max_features=0.3, min_samples_leaf=leaf, early_stopping=False)

@@ -108,7 +108,7 @@ def positive_reasons(dataset: Dataset, positives: Ints, nodes: Ints) -> pa.Array
         return "no known positive within two steps"
 
     ties = phrase(sentence, direct[nodes].astype(int), shared[:, 0].astype(int), network.adjacency.degrees[nodes])
-    features = dataset.activity() or structural_features(network, thorough=False)
+    features = dataset.activity() or structural_features(network)
     scale = NormalScores(np.sort(features.values, axis=0))
     leaning = scale(features.values[positives]).mean(axis=0)
     leaning[np.abs(leaning) * np.sqrt(len(positives)) < 2.5] = 0  # no more than chance gives

@@ -1,0 +1,1 @@
+"""What a user would write today, as scripts to time."""

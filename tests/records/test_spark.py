@@ -1,0 +1,111 @@
+"""Spark, with executors in processes of their own, gives what DuckDB gives."""
+
+import json
+import os
+import shutil
+import sys
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from pyarrow import csv
+
+import nodelabel as nl
+
+MASTER = "local-cluster[2,1,1024]"
+pytestmark = pytest.mark.xdist_group("spark")
+
+
+@pytest.fixture(scope="module")
+def spark():
+    pyspark = pytest.importorskip("pyspark", reason="the spark extra is not installed")
+    if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
+        pytest.skip("Java is not installed")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("SPARK_LOCAL_HOSTNAME", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        settings = {
+            "spark.driver.bindAddress": "127.0.0.1",
+            "spark.driver.host": "127.0.0.1",
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+            "spark.log.level": "ERROR",
+            "spark.sql.shuffle.partitions": "2",
+            "spark.sql.session.timeZone": "Asia/Tokyo",
+        }
+        session = pyspark.sql.SparkSession.builder.master(MASTER).config(map=settings).getOrCreate()
+        yield session
+        session.stop()
+
+
+@pytest.fixture(scope="module")
+def mail():
+    """With zones, repeats, lists of recipients, mail to self and to nobody, and bad dates."""
+    rows = nl.simulate.log(40, 3000).table.to_pylist()
+    for number, row in enumerate(rows):
+        row["time"] = row["time"].isoformat() + ("-08:00", "Z", "+05:30")[int(row["sender"][1:]) % 3]
+        row["recipient"] += "; n1" * (number % 50 == 0)
+    odd = [{"time": "1979-12-31T21:00:00Z"}, {"time": "soon"}, {"time": None}, {"recipient": None}, {"type": "BCC"}]
+    return pa.Table.from_pylist([*rows, *rows[:100], *(rows[7] | change for change in odd)])
+
+
+def assert_same(on_spark, on_duckdb):
+    assert on_spark.table.column_names == on_duckdb.table.column_names
+    assert len(on_duckdb) > 10
+    for name, ours, theirs in zip(
+        on_spark.table.column_names, on_spark.table.columns, on_duckdb.table.columns, strict=True
+    ):
+        if pa.types.is_floating(ours.type):
+            np.testing.assert_allclose(np.asarray(ours), np.asarray(theirs), rtol=1e-9, err_msg=name)
+        else:
+            assert ours.to_pylist() == theirs.to_pylist(), name
+    assert on_spark.summary | {"input": ""} == on_duckdb.summary | {"input": ""}
+
+
+def test_features_of_a_data_frame(spark, mail, monkeypatch):
+    frame, options = spark.createDataFrame(mail).repartition(2), {"aliases": {"n2": "n3"}}
+    returned, to_arrow = [], type(frame).toArrow
+    monkeypatch.setattr(type(frame), "toArrow", lambda self: returned.append(to_arrow(self)) or returned[-1])
+    assert_same(nl.features(frame, **options), nl.features(mail, **options))
+    assert max(map(len, returned)) <= 1000 < len(mail)
+    assert spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() == 3  # the driver and two executors
+
+
+def test_the_network_command(spark, mail, cli, tmp_path):
+    csv.write_csv(mail, path := tmp_path / "log.csv")
+    options = ("--undirected", "--min-messages", 3, "--since", "2024-03")
+    expected = cli("network", path, *options).out
+    assert expected.count("\n") > 10
+    assert cli("network", path, *options, "--engine", "spark", "--master", MASTER).out == expected
+    summary = json.loads(cli("network", path, *options, "--engine", "spark", "--json").out)
+    assert summary["edges"] == expected.count("\n") - 1
+
+
+def test_payments_that_the_executors_read(spark, tmp_path):
+    rng = np.random.default_rng(0)
+    columns = {name: rng.integers(9, size=400) for name in ("payer", "payee", "amount.eur")}
+    csv.write_csv(pa.table(columns | {"time": 1_700_000_000 + rng.integers(3, size=400)}), path := tmp_path / "pay.csv")
+    options = {"weight_column": "amount.eur"}
+    assert_same(nl.network(path.as_uri(), engine="spark", **options), nl.network(path, **options))
+
+
+def test_cooccur(spark):
+    rng = np.random.default_rng(0)
+    document = np.repeat(np.arange(900), 3)
+    mentions = pa.table(
+        {"document": document, "entity": [f"e{n}" for n in document % 6 * 5 + rng.integers(5, size=2700)]}
+    )
+    tags = pa.table({"document": np.arange(900), "topic": [f"t{n % 6 // 2}" for n in range(900)]})
+    expected = nl.cooccur(mentions, tags, all_components=True)
+    found = nl.cooccur(spark.createDataFrame(mentions), spark.createDataFrame(tags), all_components=True)
+    assert_same(found, expected)
+    assert found.labels.to_pylist() == expected.labels.to_pylist() != []
+
+
+def test_bad_input_is_a_message(spark):
+    frame = spark.createDataFrame(pa.table({"from": ["a"], "to": ["b"], "time": ["31/12/2001"]}))
+    with pytest.raises(nl.InputError, match="must hold timestamps"):
+        nl.features(frame)
+    with pytest.raises(nl.InputError, match="already running"):
+        nl.features(frame, master="local[1]")
