@@ -81,15 +81,15 @@ def _people(
     table: Table, columns: LogColumns, aliases: Mapping[str, str]
 ) -> tuple[People, Ints, list[tuple[Ints | None, Ints]]]:
     """The people, each row's sender, and for each recipient column its cells, with their rows if it holds lists."""
-    texts, owners = [table._strings(columns.sender)], []
+    texts, owners = [table.strings(columns.sender)], []
     for name in (columns.recipient, *columns.copies):
         column = table.arrow[name]
         listed = pa.types.is_list(column.type) or pa.types.is_large_list(column.type)
-        texts.append(cells.as_strings(pc.list_flatten(column)) if listed else table._strings(name))
+        texts.append(cells.as_strings(pc.list_flatten(column)) if listed else table.strings(name))
         owners.append(np.asarray(pc.list_parent_indices(column)) if listed else None)
     distinct, (sender_cells, *recipient_cells) = number_ids(*texts)
     sends = np.arange(len(distinct)) <= sender_cells.max()  # cells are numbered in order of first appearance
-    people = find_people(table._tidy(distinct), sends, columns, aliases)
+    people = find_people(table.tidy(distinct), sends, columns, aliases)
     sender = people.first[sender_cells]
     if sender.min() == NOBODY:
         raise table.error(
@@ -117,7 +117,7 @@ def _one_row_a_recipient(rows: pa.Table, people: People, columns: list[tuple[Int
 def _kinds(table: Table, columns: LogColumns) -> tuple[tuple[str, ...], Ints]:
     if columns.copies or not columns.kind:
         return MAIL_KINDS if columns.copies else (), np.zeros(len(table) * bool(columns.copies), np.int8)
-    spellings, (codes,) = number_ids(table._strings(columns.kind))
+    spellings, (codes,) = number_ids(table.strings(columns.kind))
     kinds, numbers = number_kinds(spellings.to_pylist(), np.bincount(codes).tolist())
     return kinds, np.array(numbers, "int8" if len(numbers) < 128 else "int32")[codes]
 

@@ -40,6 +40,7 @@ class Table:
     row_number: Callable[[int], int] = field(default=lambda row: row + 1)
     delimiter: str | None = None  # of a text file
     preamble: tuple[str, ...] = ()  # the titles and comments above the table
+    header_is_guessed: bool = False  # a file seemed to have no header, and the user did not say
 
     def __len__(self) -> int:
         return self.arrow.num_rows
@@ -70,7 +71,7 @@ class Table:
 
     def text(self, column: str) -> pa.ChunkedArray:
         """Trimmed strings, empty where missing. The numbers 7 and 7.0 are "7"."""
-        return self._tidy(self._strings(column))
+        return self.tidy(self.strings(column))
 
     def ids(self, column: str) -> pa.ChunkedArray:
         """`text`, with accents composed and mail addresses in lower case."""
@@ -80,8 +81,8 @@ class Table:
         """The distinct `ids` of these columns, sorted, and each column as numbers. An empty cell is refused."""
         from nodelabel.io.ids import number_ids, sort_ids
 
-        ids, codes = number_ids(*map(self._strings, columns))
-        tidy = cells.as_ids(self._tidy(ids))  # on the distinct ids alone, which are far fewer than the cells
+        ids, codes = number_ids(*map(self.strings, columns))
+        tidy = cells.as_ids(self.tidy(ids))  # on the distinct ids alone, which are far fewer than the cells
         if not tidy.equals(ids):
             ids, (merged,) = number_ids(tidy)
             codes = [merged[numbers] for numbers in codes]
@@ -107,13 +108,13 @@ class Table:
         ]
         return 2 * sum(map(looks_numeric, sample)) > len(sample)
 
-    def _strings(self, column: str) -> pa.ChunkedArray:
+    def strings(self, column: str) -> pa.ChunkedArray:
         try:
             return cells.as_strings(self.arrow[column])
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
             kind = self.arrow[column].type
             raise InputError(f"{self.name}: the column {column!r} holds {kind}. Give it text or numbers.") from None
 
-    def _tidy(self, strings: cells.Column) -> cells.Column:
+    def tidy(self, strings: cells.Column) -> cells.Column:
         text = cells.as_text(strings)
         return cells.unguard_formulas(text) if self.delimiter else text
