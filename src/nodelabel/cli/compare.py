@@ -85,7 +85,7 @@ def command(
             result.summary["notes"] += [*notes, f"Wrote the splits to {export_splits}."]
         return result
 
-    deliver(compute, inputs=inputs, out=out, as_json=as_json, report=report)
+    deliver(compute, inputs=inputs, out=out, as_json=as_json, report=report, more_formats=(".md", ".tex"))
 
 
 def _refuse_options_of_one_comparison(context: click.Context) -> None:
