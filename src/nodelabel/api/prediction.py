@@ -5,9 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
+import pyarrow as pa
+
 from nodelabel.api.result import Result
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.dataset.dataset import Dataset
+from nodelabel.dataset.options import Path
 from nodelabel.predictors.assessment import Assessed
 from nodelabel.predictors.protocol import Predictor
 
@@ -48,6 +52,18 @@ class Prediction(Result):
         """The label of each answered node."""
         pairs = zip(self.table["node"].to_pylist(), self.table["label"].to_pylist(), strict=True)
         return {node: label for node, label in pairs if label}
+
+    def write(self, path: Path) -> list[str]:
+        """Write the table. A .graphml or .gexf file gets the whole network, with known and predicted labels."""
+        from nodelabel.io.graph_files import is_graph_output, write_graph_file
+
+        if not is_graph_output(path):
+            return super().write(path)
+        network, labels = self.dataset.network, self.assessed.labels
+        names = pa.array(labels.classes, pa.large_string()).take(labels.codes)
+        known = pa.table({"node": network.ids.take(labels.nodes), "label": names, "confidence": np.ones(len(labels))})
+        nodes = pa.concat_tables([self.table, known], promote_options="default")
+        return write_graph_file(path, network, nodes.append_column("known", [np.arange(len(nodes)) >= len(self)]))
 
     def explain(self, node: object) -> Explanation:
         """The detail behind one node's answer."""

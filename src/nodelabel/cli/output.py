@@ -28,9 +28,14 @@ def deliver(
     out: str | None,
     as_json: bool,
     report: str | None = None,
+    more_formats: tuple[str, ...] = (),
 ) -> None:
     """Check the destinations, compute the result, and write its table, report and summary."""
     check_destinations([out, report], inputs)
+    if out and not out.lower().endswith(more_formats):
+        from nodelabel.io.output import format_of
+
+        format_of(out)
     result = compute()
     notes: list[str] = []
     if out:

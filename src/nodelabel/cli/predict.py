@@ -53,4 +53,4 @@ def command(
         return result.audit() if audit else result.suggest(suggest) if suggest else result
 
     inputs = [data, labels, settings["attributes"], settings["aliases"]]
-    deliver(compute, inputs=inputs, out=out, as_json=as_json, report=report)
+    deliver(compute, inputs=inputs, out=out, as_json=as_json, report=report, more_formats=(".graphml", ".gexf"))

@@ -91,14 +91,19 @@ def _label_table(source: Source, dataset: Dataset, list_ok: bool) -> Table:
         return _from_pairs(list(source), list(source.values()))
     if is_series and not (list_ok and name_key(str(source.name)) in NODE_NAMES):
         return _from_pairs(source.index, source)
+    is_flat = (
+        isinstance(source, list | np.ndarray)
+        and len(source)
+        and not isinstance(source[0], tuple | list | dict | np.ndarray)
+    )
+    if is_flat and dataset.reading.kind == "matrix" and len(source) == dataset.network.size:
+        return _from_pairs(np.arange(len(source)), source)
     table = read_table(source, header_words=HEADER_WORDS, role="the labels")
     if table.delimiter == " " and list_ok and (find_nodes(dataset, table.ids(table.columns[0])) < 0).all():
         table = read_table(source, header_words=HEADER_WORDS, split_on_spaces=False)  # a list of names with spaces
     guessed = table.has_header and table.delimiter and not HEADER_WORDS.intersection(map(name_key, table.columns))
     if guessed and find_nodes(dataset, pa.array(table.columns[:1]))[0] >= 0:  # what looked like a header is a node
         return read_table(source, header=False)
-    if len(table.columns) == 1 and dataset.reading.kind == "matrix" and len(table) == dataset.network.size:
-        return _from_pairs(np.arange(len(table)), table.arrow.columns[0])
     return table
 
 

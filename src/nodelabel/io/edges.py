@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
-from nodelabel.io.table import Table, name_key
+from nodelabel.io.table import Table, looks_numeric, name_key
 
 
 def _end_names(words: str, *marks: str) -> frozenset[str]:
@@ -52,6 +52,7 @@ WEIGHT_NAMES = frozenset(
 )
 HEADER_WORDS = SOURCE_NAMES | TARGET_NAMES | (WEIGHT_NAMES - {"w", "n"})
 _NOT_WEIGHTS = re.compile(r"(edge|row|line)?(id|key|index|no|nr|number|)|unnamed\d*|\d+|label|type|year|.*id")
+FEWEST_ROWS_TO_DOUBT = 20
 LARGEST_WEIGHT = 1e100  # sums and squares must stay finite
 
 
@@ -84,6 +85,11 @@ def edges_from_table(
             "Correct it, or ignore weights with --weight-column none.",
         )
     ids, (sources, targets) = _without_float_marks(table, ends).numbered_ids(*ends)
+    if table.header_is_guessed and _first_row_names_columns(table, ends, sources, targets):
+        rest = replace(table, arrow=table.arrow.slice(1), header_is_guessed=False)
+        return edges_from_table(
+            replace(rest, row_number=lambda row: table.row_number(row + 1)), *ends, weight or "none"
+        )
     return EdgeList(table.name, ids, sources, targets, weights, _declared_direction(table))
 
 
@@ -114,6 +120,23 @@ def end_columns(table: Table, source: str | None, target: str | None) -> tuple[s
     if source == target:
         raise InputError(f"{table.name}: the column {source!r} is both source and target. Name two columns.")
     return source, target
+
+
+def _first_row_names_columns(table: Table, ends: tuple[str, str], sources: Ints, targets: Ints) -> bool:
+    """Two words that occur nowhere else, above nodes that nearly all recur, are a header or a stray pair."""
+    first, second = (cells.as_text(table.arrow[end][:1])[0].as_py() for end in ends)
+    if len(table) < FEWEST_ROWS_TO_DOUBT or looks_numeric(first) or looks_numeric(second):
+        return False
+    once = np.bincount(np.concatenate([sources, targets])) == 1
+    stray = once[sources] & once[targets]
+    if not stray[0] or stray[1:].mean() > 0.01:
+        return False
+    shapes = [re.sub(r"\d+", "", cell) for cell in cells.as_text(table.arrow[ends[0]][:100]).to_pylist()]
+    if shapes[0] in shapes[1:]:  # such as n1 among n7 and n20
+        return False
+    if first[:-1] == second[:-1] and first[-1] + second[-1] in ("12", "01", "ab", "AB", "ij", "uv", "xy"):
+        return True
+    raise table.error(0, f"cannot tell whether {first!r} and {second!r} are column names. Add --header or --no-header.")
 
 
 def _weight_column(table: Table, ends: tuple[str, str], chosen: str | None) -> str | None:

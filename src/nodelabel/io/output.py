@@ -6,7 +6,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -31,12 +31,12 @@ GUARD_NOTE = (
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """A temporary path that replaces `path` once it is whole. After any failure, the earlier file is intact."""
     given = Path(path).expanduser()
-    if given.exists() and not given.is_file() and not given.is_dir():  # a pipe or device cannot be replaced
-        yield given
-        return
     final = given.resolve()
     partial = final.with_name(f".partial-{secrets.token_hex(4)}-{final.name[-100:]}")
     try:
+        if given.exists() and not given.is_file() and not given.is_dir():  # a pipe or device cannot be replaced
+            yield given
+            return
         partial.touch(exist_ok=False)
         if final.is_file():
             shutil.copymode(final, partial)
@@ -48,7 +48,8 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
         cause = os.strerror(error.errno) if error.errno else error
         raise NodelabelError(f"{path} could not be written: {cause}. Any earlier file there is intact.") from None
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
 
 
 def format_of(path: str | os.PathLike[str]) -> str:

@@ -43,6 +43,7 @@ def read_table(
     if isinstance(source, str | os.PathLike):
         with progress(f"Reading {Path(source).name}"):
             table = _read_file(Path(source).expanduser(), header_words, header, sheet, split_on_spaces)
+        table = replace(table, header_is_guessed=header is None and not table.has_header)
     else:
         table = _without_empty_rows(table_from_object(source, role))
     return replace(table, decimal=decimal)

@@ -22,7 +22,7 @@ def read_workbook(name: str, data: bytes, words: Collection[str], header: bool |
     try:
         if zipfile.is_zipfile(io.BytesIO(data)):
             check_expansion(name, len(data), sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).filelist))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(f"{name} has no sheet {sheet!r}. It has {examples(book.sheet_names, 20)}.")
         sheets = {title: _filled_rows(book, title) for title in ([sheet] if sheet else book.sheet_names)}

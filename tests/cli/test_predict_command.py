@@ -1,0 +1,121 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import networkx as nx
+import pytest
+
+import nodelabel as nl
+from nodelabel import simulate
+from nodelabel.cli import output
+
+
+@pytest.fixture
+def inputs(file):
+    made = simulate.network(200, 900, seed=1)
+    tables = {"edges.csv": made.table, "labels.csv": made.known(0.4)}
+    return [file(name, table.to_pandas().to_csv(index=False)) for name, table in tables.items()]
+
+
+def test_the_table_goes_to_standard_output_and_the_summary_beside_it(cli, inputs):
+    run = cli("predict", *inputs)
+    assert run.status == 0
+    assert run.out.splitlines()[0] == "node,label,confidence,reason,p_A,p_B,p_C"
+    assert len(run.out.splitlines()) == 121
+    assert "Estimated accuracy" in run.err
+
+
+def test_json_is_the_summary_alone(cli, inputs, tmp_path):
+    run = cli(
+        "predict", *inputs, "--json", "--out", tmp_path / "out.csv", "--method", "harmonic", "--param", "normalise=yes"
+    )
+    summary = json.loads(run.out)
+    assert (summary["nodes"], summary["edges"]) == (200, 900)
+    assert summary["accuracy_interval"][0] < summary["estimated_accuracy"] < summary["accuracy_interval"][1]
+    assert summary["baseline_accuracy"] < summary["estimated_accuracy"]
+    assert "adjusted for class sizes" in (tmp_path / "out.csv").read_text()
+
+
+def test_few_labels_give_no_estimate(cli, inputs, file):
+    run = cli("predict", inputs[0], file("few.csv", "n0,A\nn199,C\n"), "--json")
+    assert json.loads(run.out)["estimated_accuracy"] is None
+
+
+def test_predictions_attach_to_a_graph_file(cli, inputs, tmp_path):
+    assert cli("predict", *inputs, "--out", tmp_path / "out.graphml").status == 0
+    nodes = nx.read_graphml(tmp_path / "out.graphml").nodes.values()
+    assert sum(node["known"] for node in nodes) == 80
+    assert all(node["class"] in "ABC" and 0 < node["confidence"] <= 1 for node in nodes)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--method", "harmonik"], "Did you mean harmonic"),
+        (["--method", "spreading", "--param", "alpha=high"], "must be a number"),
+        (["--method", "spreading", "--param", "alpha=2"], "between 0 and 1"),
+        (["--method", "vote", "--param", "alpha=0.5"], "vote.weighted"),
+        (["--method", "activity-forest"], "needs a log or mail"),
+        (["--explain", "nobody"], "no node 'nobody'"),
+        (["--out", "out.pdf"], "cannot write this format"),
+        (["--out", "missing/out.csv"], "does not exist"),
+        (["--out", "labels.csv"], "is an input"),
+        (["--report", "./edges.csv"], "is an input"),
+        (["--attributes", "missing.csv"], "missing.csv cannot be read"),
+    ],
+)
+def test_bad_requests_get_one_message_and_change_no_file(cli, inputs, tmp_path, monkeypatch, options, message):
+    monkeypatch.chdir(tmp_path)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    run = cli("predict", *inputs, *options)
+    assert (run.status, run.out, len(run.err.splitlines())) == (2, "", 1)
+    assert message in run.err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("failure", "status", "message"), [(KeyboardInterrupt, 130, "Interrupted"), (MemoryError, 1, "Out of memory")]
+)
+def test_an_interruption_leaves_earlier_output(cli, inputs, file, monkeypatch, failure, status, message):
+    def fail(*arguments):
+        raise failure
+
+    monkeypatch.setattr("nodelabel.io.output._lines", fail)
+    out = file("out.csv", "earlier")
+    run = cli("predict", *inputs, "--method", "vote", "--out", out)
+    assert (run.status, out.read_text()) == (status, "earlier")
+    assert message in run.err
+
+
+def test_markup_and_escapes_stay_text_at_a_terminal(capsys):
+    result = nl.predict([("a", "[red]x\x1b[2J"), ("b", "<script>")], {"a": "A", "b": "B"}, method="vote")
+    output._print_table(result.table.select(["node", "label"]))
+    shown = capsys.readouterr().out
+    assert r"[red]x\x1b[2J" in shown
+    assert "<script>" in shown
+
+
+def test_help_loads_no_numerical_library():
+    check = "import sys\nfrom nodelabel.cli.main import main\nmain(['--help'])\nprint(*sys.modules)"
+    printed = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout
+    assert "predict" in printed
+    assert not {"numpy", "numba", "scipy", "sklearn", "pyarrow", "rich"} & set(printed.splitlines()[-1].split())
+
+
+@pytest.mark.parametrize("has_cache_folder", [True, False])
+def test_it_runs_where_the_install_folder_cannot_be_written(inputs, tmp_path, has_cache_folder):
+    """Files stand where the cache folders would go, which stops root too."""
+    site, cache = tmp_path / "site", tmp_path / "cache"
+    shutil.copytree(Path(nl.__file__).parent, site / "nodelabel", ignore=shutil.ignore_patterns("__pycache__"))
+    for package in site.rglob("__init__.py"):
+        package.with_name("__pycache__").touch()
+    cache.mkdir() if has_cache_folder else cache.touch()
+    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    environment |= {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(cache), "HOME": str(cache)}
+    call = [sys.executable, "-m", "nodelabel", "predict", *inputs, "--method", "vote"]
+    done = subprocess.run(call, env=environment, capture_output=True, text=True, check=True)
+    assert len(done.stdout.splitlines()) == 121
+    assert any(cache.rglob("*.nbi")) == has_cache_folder

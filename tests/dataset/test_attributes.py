@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_array, save_npz
+
+import nodelabel as nl
+
+EDGES = [(0, 1), (1, 2), (2, 3)]
+
+
+def test_numbers_categories_and_gaps(file):
+    path = file("a.csv", "age;node;city;note\n1,5;2;Rome;x\nNA;0;rome;y\n4;1;;z\n9;77;Oslo;w\n")
+    dataset = nl.load(EDGES, attributes=path)
+    np.testing.assert_array_equal(dataset.attributes.numbers[:, 0], [np.nan, 4, 1.5, np.nan])
+    assert dataset.attributes.indicator_names == ("city is Rome",)
+    assert dataset.attributes.indicators.toarray()[:, 0].tolist() == [1, 0, 1, 0]
+    assert "without a row" in dataset.reading.notes[0]
+
+
+def test_row_i_of_a_matrix_is_the_node_named_i(tmp_path):
+    save_npz(tmp_path / "a.npz", csr_array(np.eye(11, 50)))
+    attributes = nl.load([(10, 2), (2, 0)], attributes=tmp_path / "a.npz").attributes
+    assert attributes.indicators.indices.tolist() == [0, 2, 10]
+
+
+def test_a_pickle_inside_a_matrix_is_refused(tmp_path):
+    np.savez(tmp_path / "a.npz", format=np.array(["csr"], dtype=object))
+    with pytest.raises(nl.InputError, match="cannot be read"):
+        nl.load(EDGES, attributes=tmp_path / "a.npz")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("node,age\n0,1\n1,2\n0,3\n", "row 4: its 'age' differs from row 2"),
+        ("node,age\n0,1\n1,2\n2,old\n", "row 4: in the column 'age', 'old'"),
+        ("node,age\na,1\n", "No node of the network"),
+    ],
+)
+def test_bad_attributes_are_refused(file, content, message):
+    with pytest.raises(nl.InputError, match=message):
+        nl.load(EDGES, attributes=file("a.csv", content))

@@ -1,0 +1,86 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy.sparse import csr_array
+
+import nodelabel as nl
+from nodelabel.dataset.load import load_labelled
+
+EDGES = [("ann", "bob"), ("bob", "cat"), ("cat", "dan"), ("dan", "7"), ("7", "eve@x.org")]
+EXPECTED = {"ann": "senior", "cat": "senior", "dan": "other"}
+
+
+def labels_of(source, edges=EDGES, **options):
+    dataset, labels = load_labelled(edges, source, options, one_class_ok=options.pop("one_class_ok", False))
+    return dict(
+        zip(dataset.network.ids.take(labels.nodes).to_pylist(), np.take(labels.classes, labels.codes), strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "node,label\nann,senior\ncat,senior\ndan,other\n",
+        "ann,senior\ncat,senior\ndan,other\n",
+        "ann senior\ncat senior\ndan other\n",
+        "senior,ann\nsenior,cat\nother,dan\n",
+        "Label;Node\nsenior;ann\nsenior;cat\nother;dan\n",
+        "employee,grade\nann,senior\ncat,senior\ndan,other\n",
+        "name,id,age,role\nAnn,ann,3,senior\nCat,cat,4,senior\nDan,dan,5,other\n",
+        "Staff\n\nnode,label,title\nann,senior,x\nbob,,y\ncat,Senior ,z\ndan,other,\nann,senior,x\n",
+    ],
+)
+def test_label_files_as_people_save_them(file, content):
+    assert labels_of(file("labels.csv", content)) == EXPECTED
+
+
+def test_labels_from_python():
+    frame = pd.DataFrame(EXPECTED.items(), columns=["node", "label"])
+    with_gap = pd.Series(EXPECTED | {"bob": None})
+    for source in [EXPECTED, with_gap, frame, frame.set_index("node"), pl.from_pandas(frame), list(EXPECTED.items())]:
+        assert labels_of(source) == EXPECTED
+    assert labels_of({7.0: 1, "Eve@X.org": 0}) == {"7": "1", "eve@x.org": "0"}
+
+
+def test_labels_from_a_node_attribute_or_in_the_order_of_a_matrix():
+    graph = nx.Graph(EDGES)
+    nx.set_node_attributes(graph, EXPECTED, "rank")
+    assert labels_of(None, graph, label_column="rank") == EXPECTED
+    assert labels_of(["x", None, "y"], csr_array(np.ones((3, 3)))) == {"0": "x", "2": "y"}
+
+
+def test_a_plain_list_is_one_class(file):
+    edges = [("Ann Lee", "Bo Wu"), ("Bo Wu", "Cy Ho")]
+    for source in [["Ann Lee", "Cy Ho"], file("a.txt", "Ann Lee\nCy Ho\n"), file("b.txt", "node\nAnn Lee\nCy Ho\n")]:
+        assert labels_of(source, edges, one_class_ok=True) == {"Ann Lee": "positive", "Cy Ho": "positive"}
+
+
+def test_na_is_missing_among_numbers_and_a_class_among_words():
+    assert labels_of({"ann": "1", "bob": "NA", "cat": "2"}) == {"ann": "1", "cat": "2"}
+    assert labels_of({"ann": "EU", "bob": "NA"}) == {"ann": "EU", "bob": "NA"}
+
+
+def test_strangers_are_counted_and_those_asked_for_get_a_row():
+    result = nl.predict(EDGES, EXPECTED | {"zed": "other", "yan": ""}, method="vote")
+    assert result.summary["read"]["labels_not_in_network"] == 1
+    assert "'zed'" in result.summary["notes"][0]
+    assert result.table.to_pylist()[-1] | {"label": "", "node": "yan"} == result.table.to_pylist()[-1]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("node,label\nann,a\nbob,b\n\nann,b\n", "rows 2 and 5: the node 'ann' has two labels, 'a' and 'b'"),
+        ("node,label\nANN,a\nBOB,b\n", "such as 'ANN', 'BOB'.* has '7', 'ann'"),
+        ("node,label\nann,a\nbob,A\n", "use rank"),
+        ("node,label\nann,\n", "holds no labels"),
+        ("node,label\nann,a\n,b\n", "row 3: the column 'node' is empty"),
+        ("node,team,floor\nann,a,1\n", "'team', 'floor'. Name it with --label-column"),
+        ("node\nann\nbob\n", "use rank"),
+    ],
+)
+def test_bad_labels_are_refused(file, content, message):
+    with pytest.raises(nl.InputError, match=message):
+        labels_of(file("labels.csv", content))

@@ -1,0 +1,214 @@
+import csv
+import gzip
+import io
+
+import igraph
+import networkx as nx
+import numpy as np
+import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
+
+import nodelabel as nl
+from nodelabel.io import text
+
+CLEAN = "source,target,weight\nZoë,bob,1.5\nbob,cat,2\ncat,Zoë,3.25\ncat,dan,1\n"
+EXPECTED = {("Zoë", "bob"): 1.5, ("bob", "cat"): 2, ("Zoë", "cat"): 3.25, ("cat", "dan"): 1}
+BODY = CLEAN.partition("\n")[2]
+
+
+def edges_of(data, **options):
+    network = nl.load(data, **options).network
+    ids = network.ids.to_pylist()
+    return {(ids[source], ids[target]): weight for source, target, weight in zip(*network.edges(), strict=True)}
+
+
+def workbook(*sheets):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for index, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"sheet {index}")
+        for row in rows:
+            sheet.append(row)
+    book.save(content)
+    return content.getvalue()
+
+
+SAVED_AS = {
+    "clean": CLEAN,
+    "semicolons": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "pipes": CLEAN.replace(",", "|"),
+    "spaces": CLEAN.replace(",", " "),
+    "aligned": CLEAN.replace(",", "  \t "),
+    "space after comma": CLEAN.replace(",", ", "),
+    "quotes after spaces": CLEAN.replace(",cat", ', "cat"'),
+    "byte order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16": CLEAN.encode("utf-16"),
+    "Windows-1252": CLEAN.encode("cp1252"),
+    "decomposed accent": CLEAN.replace("ë", "e\u0308", 1),
+    "CR": CLEAN.replace("\n", "\r"),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "no last line end": CLEAN.strip(),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "title": "Contacts from March to May\n\n" + CLEAN,
+    "padded title": "Contacts,,\n,,\n" + CLEAN,
+    "title over unknown names": "Contacts\nperson,friend,weight\n" + BODY,
+    "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "empty rows": CLEAN.replace("2\n", "2\n\n,,\n  \n") + ",,\n",
+    "comments": "# made by hand, mostly\n% second\n" + CLEAN,
+    "comments without header": "# an edge list\n" + BODY,
+    "commented header": "# list\n# FromNodeId\tToNodeId\tWeight\n" + BODY.replace(",", "\t"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": CLEAN.replace("1.5", '"1,5"').replace("3.25", '"3,25"'),
+    "spaces and decimal commas": CLEAN.replace(",", " ").replace(".", ","),
+    "decimal commas without header": BODY.replace(",", ";").replace(".", ","),
+    "no header": BODY,
+    "upper case": "SOURCE, Target ,Weight\n" + BODY,
+    "From and To": "From,To,Weight\n" + BODY,
+    "src and dst": "src,dst,count\n" + BODY,
+    "sender and recipient": "sender,recipient,weight\n" + BODY,
+    "other order": "".join(",".join(line.split(",")[::-1]) + "\n" for line in CLEAN.splitlines()),
+    "Gephi": "Source,Target,Type,Weight\n"
+    + "".join(",Undirected,".join(line.rsplit(",", 1)) for line in io.StringIO(BODY)),
+    "trailing commas": CLEAN.replace("\n", ",\n"),
+    "row index": pd.read_csv(io.StringIO(CLEAN)).to_csv(),
+    "two files joined": CLEAN.replace("2\n", "2\nsource,target,weight\n"),
+    "Parquet": pd.read_csv(io.StringIO(CLEAN)).to_parquet(),
+    "workbook": workbook([["Notes"]], [["Contacts"], [], *csv.reader(io.StringIO(CLEAN))]),
+}
+
+
+@pytest.mark.parametrize("way", SAVED_AS)
+def test_a_file_reads_the_same_however_it_was_saved(file, way):
+    assert edges_of(file("g[1].csv", SAVED_AS[way])) == EXPECTED
+
+
+def test_objects_read_like_the_file():
+    frame = pd.read_csv(io.StringIO(CLEAN))
+    rows = list(frame.itertuples(index=False, name=None))
+    graphs = [nx.from_pandas_edgelist(frame, edge_attr="weight"), igraph.Graph.TupleList(rows, weights=True)]
+    tables = [frame, frame.astype({"source": "category"}), pl.from_pandas(frame), pl.from_pandas(frame).lazy()]
+    for data in [*graphs, *tables, pa.table(frame), rows, frame.to_dict("records"), frame.to_dict("list")]:
+        assert edges_of(data) == EXPECTED
+
+
+def test_a_matrix_is_directed_unless_it_is_symmetric():
+    assert edges_of(csr_array([[0, 2, 0], [2, 0, 0], [0, 0, 0]])) == {("0", "1"): 2}
+    assert edges_of(csr_array([[0, 2], [3, 0]])) == {("0", "1"): 2, ("1", "0"): 3}
+    assert nl.load(csr_array((3, 3))).network.size == 3
+
+
+def test_awkward_ids_stay_as_typed(file):
+    ids = ["007", "7", "NA", "null", "C#", "1e3", "Doe, J", "Zoë", "#metoo"]
+    content = io.StringIO()
+    csv.writer(content).writerows([("source", "target"), *zip(ids, ids[1:] + ids[:1], strict=True)])
+    assert sorted(nl.load(file("g.csv", content.getvalue())).network.ids.to_pylist()) == sorted(ids)
+
+
+def test_hashtags_in_the_first_row_are_not_a_comment(file):
+    assert len(edges_of(file("g.csv", "#metoo,#news\n#news,#now\n#now,x\nx,y\n"))) == 4
+
+
+def test_a_number_is_the_same_node_as_its_digits(file):
+    expected = {("7", "8"): 1, ("8", "9"): 1}
+    frame = pd.DataFrame({"source": [7, 8], "target": [8.0, 9.0]})
+    mixed = pd.DataFrame({"source": ["7", 8.0], "target": [8, "9"]})
+    sheet = workbook([["source", "target"], [7, 8.0], ["8", 9]])
+    for data in [
+        frame,
+        mixed,
+        file("a.parquet", frame.to_parquet()),
+        file("a.xlsx", sheet),
+        file("a.csv", frame.to_csv()),
+    ]:
+        assert edges_of(data) == expected
+
+
+def test_addresses_ignore_case_and_other_ids_do_not():
+    assert nl.load([("Ann@X.org", "Bo"), ("ann@x.org ", "bo")]).network.ids.to_pylist() == ["Bo", "ann@x.org", "bo"]
+
+
+def test_repeats_add_up_and_what_is_dropped_is_counted():
+    dataset = nl.load([("a", "b", 1), ("b", "a", 2), ("a", "a", 5), ("b", "c", 0)])
+    assert dataset.reading.counts == {"rows": 4, "self_loops": 1, "zero_weights": 1, "repeats_added_up": 1}
+    assert edges_of(dataset) == {("a", "b"): 3}
+
+
+def test_aliases_merge_nodes():
+    assert edges_of([("a", "c"), ("b", "c"), ("a", "b")], aliases={"b": "a"}) == {("a", "c"): 2}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("source,target\na,b\n\nc,d,e\n", "row 4: 3 fields where the table has 2"),
+        ("source,target\na,b,c\n", "row 2: 3 fields"),
+        ("source,target\na,b\nc\n", "row 3: 1 field "),
+        ("a\nb,c\nc,d\nd,b\n", "row 1: 1 field "),
+        ("Title\nsource,target\na,b\n,,\nc,\n", "row 5: the column 'target' is empty"),
+        ('source,target,note\na,b,"open\nc,d,x\ne,f,y\n', "row 2: a quote"),
+        ("source,target,weight\na,b,1\nb,c,-2\n", "row 3: the weight '-2'"),
+        ("source,target,weight\na,b,nan\n", "row 2: the weight 'nan'"),
+        ("source,target,weight\na,b,inf\n", "row 2: the weight 'inf'"),
+        ("source,target,weight\na,b,1\nb,c,\n", "row 3: the weight ''"),
+        ("source,target,weight\na,b,1\nb,c,heavy\n", "row 3: in the column 'weight', 'heavy'"),
+        ("source;target;weight\na;b;1.234\nb;c;2\n", "row 2: .* --decimal"),
+        ("id,red,green,blue\n1,a,b,c\n", "'red', 'green', 'blue'. Name them with --source-column"),
+        ("source,from,target\na,b,c\n", "'source', 'from'. Choose one with --source-column"),
+        ("source,target,distance\na,b,4\n", "'distance'. .*--weight-column"),
+        ("node\na\nb\n", "one column"),
+        ("source,target\n", "no edges"),
+        ("", "no rows"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "not a text table"),
+        (gzip.compress(CLEAN.encode())[:-9], "cut-off"),
+        (b"PK\x03\x04 broken", "damaged"),
+        (workbook([["source", "target"], ["a", "b"]], [["source", "target"], ["c", "d"]]), "several sheets"),
+        (workbook([["Title"], [], ["source", "target", "weight"], ["a", "b", -1]]), "row 4: the weight"),
+    ],
+)
+def test_bad_input_is_refused_with_its_place(file, content, message):
+    with pytest.raises(nl.InputError, match=f"edges.csv.*{message}"):
+        nl.load(file("edges.csv", content))
+
+
+def test_options_settle_what_is_ambiguous(file):
+    path = file("g.csv", "red;green;blue\na;b;1.234\n")
+    columns = {"source_column": "Red", "target_column": "green", "weight_column": "blue"}
+    assert edges_of(path, decimal=",", **columns) == {("a", "b"): 1234}
+    assert edges_of(path, decimal=".", **columns) == {("a", "b"): 1.234}
+
+
+def test_unknown_column_names_do_not_become_nodes(file):
+    people = ["ann", "bob", "cat", "dan", "eve", "fay", "gus"]
+    body = "".join(f"{one},{other}\n" for one in people for other in people if one < other)
+    assert len(edges_of(file("a.csv", "hero1,hero2\n" + body))) == 21
+    assert len(edges_of(file("b.csv", body))) == 21
+    with pytest.raises(nl.InputError, match="--header"):
+        nl.load(file("c.csv", "mentor,pupil\n" + body))
+    assert len(edges_of(file("c.csv", "mentor,pupil\n" + body), header=True)) == 21
+    assert len(edges_of(file("c.csv", "mentor,pupil\n" + body), header=False)) == 22
+
+
+def test_a_file_that_expands_too_far_is_refused(file, monkeypatch):
+    monkeypatch.setattr(text, "_ALWAYS_ALLOWED", 1000)
+    with pytest.raises(nl.InputError, match="expands past the limit"):
+        nl.load(file("g.csv.gz", gzip.compress(b"a,b\n" * 10**6)))
+
+
+IDS = st.text('abZ09 ,;"|#é', min_size=1, max_size=6).map(str.strip).filter(bool)
+
+
+@given(
+    st.lists(st.tuples(IDS, IDS), min_size=1, max_size=20), st.sampled_from(",;\t|"), st.sampled_from(["\n", "\r\n"])
+)
+def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, rows, delimiter, line_end):
+    path = tmp_path_factory.mktemp("csv") / "g.csv"
+    with path.open("w", newline="", encoding="utf-8") as out:
+        csv.writer(out, delimiter=delimiter, lineterminator=line_end).writerows([("source", "target"), *rows])
+    assert edges_of(path) == edges_of(rows)
+    assert nl.load(path).network.size == len(np.unique(rows))

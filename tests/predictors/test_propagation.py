@@ -1,0 +1,99 @@
+"""The classic methods against their textbook forms on dense matrices."""
+
+from itertools import combinations, pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nodelabel as nl
+from nodelabel import simulate
+from nodelabel.predictors.poisson import Poisson
+from nodelabel.predictors.registry import create
+
+PROBLEMS = st.tuples(st.integers(6, 40), st.integers(2, 20), st.integers(0, 999))
+
+
+def problem(size, classes, seed):
+    """A connected weighted network: its dataset, labels, free nodes, weight matrix and one-hot labels."""
+    rng = np.random.default_rng(seed)
+    source = np.concatenate([np.arange(1, size), rng.integers(size, size=size)])
+    target = np.concatenate([rng.integers(np.arange(1, size)), rng.integers(size, size=size)])
+    network = nl.Network.from_edges(list(map(str, range(size))), source, target, rng.lognormal(size=len(source)))
+    known, free = np.split(rng.permutation(size), [size // 3])
+    labels = nl.Labels(known, rng.integers(classes, size=len(known)), tuple(map(str, range(classes))))
+    return nl.Dataset(network), labels, free, network.adjacency.to_scipy().toarray(), labels.one_hot(size)
+
+
+def assert_shares(method, params, dataset, labels, free, mass):
+    scores = create(method, params).fit(dataset, labels, np.random.default_rng(0)).scores(free)
+    assert scores.has_evidence.tolist() == mass.any(axis=1).tolist()
+    expected = mass[scores.has_evidence]
+    np.testing.assert_allclose(scores.shares[scores.has_evidence], expected / expected.sum(axis=1)[:, None], atol=1e-4)
+
+
+@given(PROBLEMS)
+def test_vote(shape):
+    dataset, labels, free, weights, one_hot = problem(*shape)
+    assert_shares("vote", {}, dataset, labels, free, weights[free] @ one_hot)
+    assert_shares("vote-unweighted", {}, dataset, labels, free, (weights[free] > 0) @ one_hot)
+
+
+@given(PROBLEMS)
+def test_harmonic(shape):
+    dataset, labels, free, weights, one_hot = problem(*shape)
+    laplacian = np.diag(weights.sum(axis=1)) - weights
+    exact = np.linalg.solve(laplacian[np.ix_(free, free)], weights[free] @ one_hot)
+    assert_shares("harmonic", {}, dataset, labels, free, exact)
+    scaled = exact * (labels.counts + 1) / np.maximum(exact.sum(axis=0), 1e-300)
+    assert_shares("harmonic", {"normalise": "true", "tolerance": 1e-10}, dataset, labels, free, scaled)
+
+
+@given(PROBLEMS)
+def test_spreading(shape):
+    dataset, labels, free, weights, one_hot = problem(*shape)
+    scale = weights.sum(axis=1) ** -0.5
+    exact = np.linalg.solve(np.eye(len(weights)) - 0.9 * weights * np.outer(scale, scale), one_hot)
+    assert_shares("spreading", {}, dataset, labels, free, exact[free])
+
+
+@given(PROBLEMS)
+def test_poisson(shape):
+    dataset, labels, _, weights, sources = problem(*shape)
+    degrees = weights.sum(axis=1)
+    sources[labels.nodes] -= labels.counts / len(labels)
+    exact = np.linalg.pinv(np.diag(degrees) - weights) @ sources
+    exact -= degrees @ exact / degrees.sum()
+    np.testing.assert_allclose(Poisson(tolerance=1e-9).potentials(dataset.network, labels).values, exact, atol=1e-6)
+
+
+def test_poisson_treats_each_component_alone():
+    edges = [*pairwise("abcd"), *pairwise("xyz")]
+    found = nl.predict(edges, {"a": "A", "d": "B", "x": "C"}, method="poisson").to_dict()
+    assert found == {"b": "A", "c": "B", "y": "C", "z": "C"}
+
+
+@pytest.mark.parametrize("method", ["harmonic", "poisson"])
+def test_a_long_path_splits_in_the_middle(method):
+    result = nl.predict(list(pairwise(range(2000))), {0: "A", 1999: "B"}, method=method)
+    assert result.table["label"].to_pylist() == ["A"] * 999 + ["B"] * 999
+    assert not any("converge" in warning for warning in result.summary["warnings"])
+
+
+def test_a_solver_that_stops_short_says_so():
+    result = nl.predict(list(pairwise(range(2000))), {0: "A", 1999: "B"}, method="harmonic", params={"max_steps": 5})
+    assert "did not converge" in repr(result)
+
+
+def test_harmonic_reaches_a_cluster_that_hangs_on_a_tiny_weight():
+    edges = [("a", "m", 1), ("m", "b", 1), ("b", "x", 1e-9), *((*pair, 1) for pair in combinations("uvwxyz", 2))]
+    result = nl.predict(edges, {"a": "A", "b": "B"}, method="harmonic")
+    assert {result.to_dict()[node] for node in "uvwxyz"} == {"B"}
+    assert not any("converge" in warning for warning in result.summary["warnings"])
+
+
+def test_link_wins_where_unlike_nodes_link():
+    made = simulate.network(400, 6000, classes=2, homophily=0.05, seed=1)
+    link, vote = (nl.predict(made.table, made.known(0.3), method=name).estimated_accuracy for name in ("link", "vote"))
+    assert link > 0.9 > 0.2 > vote
