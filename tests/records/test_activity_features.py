@@ -37,7 +37,11 @@ def test_the_talks_toy_table(cli, file):
 
 
 people = st.sampled_from("abcd")
-moments = st.builds(lambda day, hour: 86_400 * day + 3600 * hour, st.integers(0, 12), st.sampled_from([6, 7, 19, 23]))
+moments = st.builds(
+    lambda day, hour: 86_400 * day + 3600 * hour,
+    st.sampled_from([*range(9), 62, 63, 124]),
+    st.sampled_from([6, 7, 19, 23]),
+)
 
 
 @settings(max_examples=15, phases=[Phase.generate])  # shrinking would take minutes

@@ -57,7 +57,7 @@ def _of_the_talk(t: _Totals) -> Iterator[Feature]:
     yield Feature("InVolume", got, "receives little", "receives much")
     yield Feature("OutVolume", sent, "sends little", "sends much")
     yield Feature("PercentOut", _ratio(100 * sent, got + sent), "mostly receives", "mostly sends")
-    days, days_in, days_out = t.count("days"), t.count("days") - t.count("days_only_out"), t.count("out_days")
+    days, days_in, days_out = t.count("days"), t.count("in_days"), t.count("out_days")
     yield Feature("UniqueDays", days, "is active on few days", "is active on many days")
     yield Feature("DaysIn", days_in, "receives on few days", "receives on many days")
     yield Feature("DaysOut", days_out, "sends on few days", "sends on many days")
@@ -69,7 +69,8 @@ def _of_the_talk(t: _Totals) -> Iterator[Feature]:
     yield Feature("OutRatio", _ratio(out_degree, sent), "keeps to the same contacts", "rarely repeats a contact")
     yield Feature("AvgDegree", _ratio(out_degree, lifespan), "gains contacts slowly", "gains contacts quickly")
     yield Feature("AvgRecip", t.per("out_size", "out_addressed"), "sends to few at once", "sends to many at once")
-    steadiness = _ratio(days, t["last_day"] - t["first_day"] + 1)
+    calendar = np.fmax(t["in_last_day"], t["out_last_day"]) - np.fmin(t["in_first_day"], t["out_first_day"]) + 1
+    steadiness = _ratio(days, calendar)
     yield Feature("RelActivity", steadiness, "is active now and then", "is active most days")
     yield Feature("InActivity", _ratio(t["in_dated"], days_in), "receives little a day", "receives much a day")
     yield Feature("OutActivity", _ratio(t["out_dated"], days_out), "sends little a day", "sends much a day")

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 Frame: TypeAlias = "nw.LazyFrame[Any]"
 
+MASK_BITS = 62
+DISTINCT_BITS = "bit_count(bit_or(cast(1 as bigint) << {0})) as {0}"  # the same SQL on both engines
 DUCKDB_MEMORY = "1500MB"  # beyond this DuckDB spills to disk; NODELABEL_MEMORY sets another limit
 
 
@@ -32,6 +34,12 @@ class Engine(Protocol):
 
     def collect(self, frame: Frame) -> pa.Table:
         """Compute the rows, in no set order, and bring them to this process."""
+
+    def count_distinct(self, frame: Frame, keys: list[str], columns: list[str]) -> Frame:
+        """For each group, how many distinct numbers below MASK_BITS each column has, nulls aside.
+
+        It is one bit mask a group, where Narwhals' `n_unique` is a hash table of all the distinct rows.
+        """
 
 
 @contextmanager
@@ -124,3 +132,7 @@ class _DuckDB:
 
     def collect(self, frame: Frame) -> pa.Table:
         return frame.collect(backend="pyarrow").to_native()
+
+    def count_distinct(self, frame: Frame, keys: list[str], columns: list[str]) -> Frame:
+        counts = [DISTINCT_BITS.format(name) for name in columns]
+        return nw.from_native(frame.to_native().aggregate(", ".join(keys + counts), ", ".join(keys)))

@@ -12,7 +12,7 @@ import narwhals as nw
 import pyarrow as pa
 
 from nodelabel.core.errors import InputError, NodelabelError
-from nodelabel.records.engine import Frame
+from nodelabel.records.engine import DISTINCT_BITS, Frame
 
 
 class Spark:
@@ -29,6 +29,12 @@ class Spark:
 
     def collect(self, frame: Frame) -> pa.Table:
         return frame.to_native().toArrow()
+
+    def count_distinct(self, frame: Frame, keys: list[str], columns: list[str]) -> Frame:
+        from pyspark.sql.functions import expr
+
+        counts = [expr(DISTINCT_BITS.format(name)) for name in columns]
+        return nw.from_native(frame.to_native().groupBy(*keys).agg(*counts))
 
 
 @contextmanager

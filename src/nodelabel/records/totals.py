@@ -12,7 +12,7 @@ from nodelabel.core.progress import progress
 from nodelabel.io.dates import DAY, HOUR, MINUTE, SECOND
 from nodelabel.io.transactions import NOBODY
 from nodelabel.records.deliveries import Deliveries, quotient
-from nodelabel.records.engine import Frame
+from nodelabel.records.engine import MASK_BITS, Frame
 
 WORKING_HOURS = (7, 18)  # from 07:00 to 18:59
 SHORT_GAP, LONG_GAP = DAY, 7 * DAY
@@ -53,20 +53,19 @@ def _traffic(deliveries: Deliveries) -> Iterator[Frame]:
     sizes = {"addressed": _flag(nw.col("size") > 0), "solo": _flag(nw.col("size") == 1)}
     yield _flow(sent.with_columns(**sizes), "out", [*kinds, *sizes, "size"], amounts)
     yield _flow(received, "in", list(kinds), amounts)
+    yield _active_days(deliveries, received, sent)
 
-    days = [
-        frame.filter(deliveries.dated).select("node", "day", way=nw.lit(way, nw.Int8))
-        for way, frame in enumerate((received, sent))
-    ]
-    way = nw.col("way")
-    daily = nw.concat(days).group_by("node", "day").agg(low=way.min(), high=way.max())
-    yield daily.group_by("node").agg(
-        days=nw.len(),
-        days_only_out=nw.col("low").sum(),
-        out_days=nw.col("high").sum(),
-        first_day=nw.col("day").min(),
-        last_day=nw.col("day").max(),
-    )
+
+def _active_days(deliveries: Deliveries, received: Frame, sent: Frame) -> Frame:
+    day, never = nw.col("days"), nw.lit(None, nw.Int32)
+    ends = []
+    for frame, ways in ((received, {"in_days": day, "out_days": never}), (sent, {"in_days": never, "out_days": day})):
+        frame = frame.select("node", "day", period=quotient(nw.col("day"), MASK_BITS))
+        frame = frame.select("node", "period", days=nw.col("day") - MASK_BITS * nw.col("period"))
+        ends.append(frame.with_columns(**ways))
+    counts = ["days", "in_days", "out_days"]
+    periods = deliveries.engine.count_distinct(nw.concat(ends), ["node", "period"], counts)
+    return periods.group_by("node").agg(nw.col(*counts).sum())
 
 
 def _timed(deliveries: Deliveries, rows: Frame) -> Frame:
@@ -84,6 +83,7 @@ def _flow(messages: Frame, way: str, summed: list[str], amounts: list[str]) -> F
     timing = {"weekend": _flag(weekday >= 5), "night": _flag(~nw.col("hour").is_between(*WORKING_HOURS))}
     when = nw.col("when")
     totals = {"volume": nw.len(), "dated": when.count(), "first": when.min(), "last": when.max()}
+    totals |= {"first_day": nw.col("day").min(), "last_day": nw.col("day").max()}
     totals |= {name: nw.col(name).sum() for name in (*timing, "hour", *summed, *amounts)}
     for name in amounts:
         totals |= {f"{name}_{how}": getattr(nw.col(name), how)() for how in ("mean", "min", "max")}
