@@ -22,7 +22,7 @@ def read_workbook(name: str, data: bytes, words: Collection[str], header: bool |
     try:
         if zipfile.is_zipfile(io.BytesIO(data)):
             check_expansion(name, len(data), sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).filelist))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(f"{name} has no sheet {sheet!r}. It has {examples(book.sheet_names, 20)}.")
         sheets = {title: _filled_rows(book, title) for title in ([sheet] if sheet else book.sheet_names)}
@@ -46,7 +46,7 @@ def read_workbook(name: str, data: bytes, words: Collection[str], header: bool |
 
 
 def _filled_rows(book: CalamineWorkbook, title: str) -> dict[int, list[str]]:
-    sheet = book.get_sheet_by_name(title)
+    sheet = book.get_sheet_by_name(title, load_merged_cells=False)
     rows = ([cell_text(cell) for cell in row] for row in sheet.to_python())
     return {number: row for number, row in enumerate(rows, (sheet.start or (0, 0))[0] + 1) if any(row)}
 
