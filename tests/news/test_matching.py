@@ -31,6 +31,7 @@ def is_merged(common, rare, **options):
         ("Barack Obama", "B. Obama"),
         ("Barack Obama", "Barak Obama"),
         ("Barack Obama", "Mr Obama"),
+        ("Mitt Romney", "Willard Mitt Romney"),
         ("Bill Clinton", "William J. Clinton"),
         ("Angela Merkel", "Angela Merkle"),
         ("J.K. Rowling", "JK Rowling"),
@@ -49,6 +50,7 @@ def test_one_person(common, rare):
         ("Bill Clinton", "Hillary Clinton"),
         ("Donald Trump", "Donald Trump Jr."),
         ("George W. Bush", "George H.W. Bush"),
+        ("Henry McMaster", "H.R. McMaster"),
         ("Ed Miliband", "David Miliband"),
         ("Mario Rossi", "Maria Rossi"),
         ("Daniel Ortega", "Daniela Ortega"),
@@ -65,6 +67,15 @@ def test_two_people(common, rare):
 def test_alike_names_in_different_company_stay_apart():
     people = match(*[["John Smith", FRIEND]] * 4, ["John A. Smith", "Ola Berg"], ["Smith", "Ida Lund"])
     assert [article[0] for article in people[3:]] == ["John Smith", "John A. Smith", None]
+
+
+def test_a_neighbour_of_everybody_is_no_evidence():
+    people = match(*[["John Smith", FRIEND]] * 200, ["John A. Smith", FRIEND])
+    assert people[0][0] != people[-1][0]
+
+
+def test_a_short_surname_that_recurs_is_no_slip():
+    assert match(*[["James Comey", FRIEND]] * 9, *[["James Comer", FRIEND]] * 2)[-1][0] == "James Comer"
 
 
 def test_a_name_that_fits_two_people_joins_neither():
@@ -137,8 +148,10 @@ def test_precision_on_linked_news(shared):
         ("said Sen. Tim Scott to Dr. Fauci", ["Tim Scott", "Dr. Fauci"]),
         ("by Martin Luther King, Jr. and Stephen King", ["Martin Luther King, Jr.", "Stephen King"]),
         ("with Shaquille O'Neal's and Nouri al-Maliki’s help", ["Shaquille O'Neal", "Nouri al-Maliki"]),
+        ("as Joe Biden Joseph Robinette Biden MORE said", ["Joe Biden", "Joseph Robinette Biden", "MORE"]),
+        ("as Joe Biden Joe Biden met Sirhan Sirhan", ["Joe Biden", "Joe Biden", "Sirhan Sirhan"]),
         ("met Émile Zola, Mitch McConnell and Ban Ki-moon", ["Émile Zola", "Mitch McConnell", "Ban Ki-moon"]),
-        ("saw John F. Kennedy. Then Ann SmithSport news", ["John F. Kennedy", "Ann Smith"]),
+        ("saw John F. Kennedy. Then Ann SmithSport news", ["John F. Kennedy", "Ann Smith", "Sport"]),
     ],
 )
 def test_phrases(text, phrases):

@@ -67,6 +67,14 @@ def test_copies_are_one_story_but_notices_from_one_template_are_not(store, sql):
     assert sql("SELECT story FROM scans") == [(1,), (1,), (3,), (4,)]
 
 
+@pytest.mark.parametrize("name", ["Zoë\xa0Ames", "Zoe\u0308  Ames", "Zo&euml; A\xadmes", "Zoë\r\nAmes"])
+def test_a_name_is_found_however_its_text_was_saved(store, sql, name):
+    news.add([{"text": f"they met {name} and\nthen went\nhome"}], store)
+    with open_store(store) as opened:
+        scan_new_articles(opened)
+    assert sql("SELECT text FROM phrases") == [("Zoë Ames",)]
+
+
 def test_a_version_1_store_opens_and_needs_no_model(store, monkeypatch):
     with closing(sqlite3.connect(store)) as connection:
         connection.executescript(Path(__file__).with_name("store_v1.sql").read_text())

@@ -15,6 +15,7 @@ from nodelabel.news.words import PARTICLES
 
 NOBODY = "-"
 CROWD = 200  # names; in a longer list, being named together says nothing
+HUB_ARTICLES, HUB_SHARE = 100, 0.05  # two names have nothing in common for both appearing with a president
 FEWEST_PRECEDENTS = 3
 HOUSEHOLD_NAME = 10  # precedents, after which a surname needs no company to be recognised
 
@@ -64,7 +65,8 @@ class _People:
         chosen = {number[key]: person for key, person in self.by_key.items() if key in number}
         apart = {_key(alias) for alias, main in aliases.items() if alias == main}
         free = sparse.diags_array(np.array([key not in apart for key in distinct], bool), dtype=bool)
-        groups = merge_names(names, counts, (named @ free).T.tocsr() @ named, chosen) if names else []
+        telling = sparse.diags_array(np.array(counts) <= max(HUB_ARTICLES, HUB_SHARE * len(articles)), dtype=bool)
+        groups = merge_names(names, counts, (named @ free).T.tocsr() @ (named @ telling), chosen) if names else []
 
         self.articles: Counter[str] = Counter()
         for group in groups:
@@ -111,10 +113,16 @@ class _PartialNames:
                     self.precedents[name.title, name.key].update(found.keys())
                 elif not found and not name.title:
                     alone[name] += 1
+
+        def is_whole(name: Name) -> bool:
+            """Madonna is. Biden and the Bidens are not, where there is a Joe Biden."""
+            in_full = max(self.in_full[name.words], self.in_full[(name.key.removesuffix("s"),)])
+            return in_full <= (1 - DOMINANT) * alone[name]
+
         self.mononyms = {
             name.key: name.text
             for name in sorted(alone, key=lambda name: (not name.text.isupper(), alone[name], name.text))
-            if self.in_full[name.words] <= (1 - DOMINANT) * alone[name]
+            if is_whole(name)
         }
 
     def resolve(self, article: Article) -> list[str | None]:

@@ -11,6 +11,7 @@ from nodelabel.news.names import Name, agree, blocks, misspelt_word
 
 MOST_ALIKE = 100  # similar names round one neighbour; past this the neighbour narrows nothing down
 DOMINANT = 0.8  # the share of the evidence that settles who an ambiguous name is
+SHORT = 5  # letters; real surnames this short are often one letter apart
 UNMISTAKABLE = 8  # letters; two surnames this long and one slip apart are the same
 
 Matrix = Any
@@ -46,8 +47,9 @@ def merge_names(
         (few, rare), (many, common) = sorted((sum(counts[n] for n in groups[number]), number) for number in pair)
         if word := misspelt_word(names[rare], names[common]):
             is_surname = word == names[rare].words[-1]
-            # Johnston is no slip for Johnson where somebody else is called Johnston.
-            is_slip = 2 * few <= many and not (is_surname and bearers[word] > 1)
+            # Johnston is no slip for Johnson where somebody else is called Johnston, nor Comer for Comey if it recurs.
+            is_real = is_surname and (bearers[word] > 1 or (len(word) <= SHORT and few > 1))
+            is_slip = 2 * few <= many and not is_real
             if is_slip or (is_surname and min(len(word), len(names[common].words[-1])) >= UNMISTAKABLE):
                 join(rare, common)
     return [group for number, group in enumerate(groups) if group[0] == number]

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from rapidfuzz.distance import OSA
 
@@ -53,7 +54,7 @@ def parse_name(text: str) -> Name | None:
     >>> parse_name("Rev. Martin Luther King, Jr.")
     Name(text='Martin Luther King Jr.', words=('martin', 'luther', 'king'), suffix='jr', title='rev', lone=False)
     """
-    written = [text[start:stop] for start, stop in word_spans(text)]
+    written = [word for word, _ in groupby(text[start:stop] for start, stop in word_spans(text))]
     ending = [written.pop()] if len(written) > 1 and _plain(written[-1]) in SUFFIXES else []
     title = ""
     while len(written) > 1 and _plain(written[0]) in TITLES:
@@ -80,14 +81,19 @@ def blocks(words: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def agree(one: Name, other: Name) -> bool:
-    """Whether two full names differ only by initials, middle names and nicknames.
+    """Whether two full names differ only by initials, middle names (which some go by) and nicknames.
 
     >>> agree(parse_name("Bill Clinton"), parse_name("William J. Clinton"))
     True
     >>> agree(parse_name("George W. Bush"), parse_name("George H.W. Bush"))
     False
     """
-    return one.words[-1] == other.words[-1] and _same_given(one.words[0], other.words[0]) and fit(one, other)
+    short, long = sorted((one.words, other.words), key=len)
+    by_middle_name = len(short[0]) > 1 and 2 < len(long) < 5 and len(long[-2]) > 1 and _same_given(short[0], long[-2])
+    if len(long[0]) == 1 < len(short[0]) and len(short) < len(long) and not by_middle_name:
+        return False  # one who is known as H. R. McMaster is not the Henry McMaster of another story
+    same_given = _same_given(short[0], long[0]) or (len(short) == 2 and by_middle_name)
+    return short[-1] == long[-1] and same_given and fit(one, other)
 
 
 def fit(one: Name, other: Name) -> bool:

@@ -19,8 +19,8 @@ _WORD = (
     rf"|-{_SMALL}{{2,4}}\b(?<!-led)(?<!-era)(?<!-born)(?<!-like)(?<!-run)(?<!-made)|-elect\b){{0,3}})"
 )
 _NICKNAME = rf"[(\"“]{_CAPITAL}{_SMALL}+[)\"”]"
-_GAP = rf"(?:[ \xa0]{{1,2}}(?:(?:{'|'.join(sorted(PARTICLES))}|{_NICKNAME}) ){{0,2}}|, (?=[JS]r\b))"
-_RUN = re.compile(rf"(?<!\w){_WORD}(?:{_GAP}{_WORD})*+")
+_GAP = rf"(?: (?:(?:{'|'.join(sorted(PARTICLES))}|{_NICKNAME}) ){{0,2}}|, (?=[JS]r\b))"
+_RUN = re.compile(rf"(?={_CAPITAL}|[aed])(?:(?<!\w)|(?<={_SMALL}{{3}})(?={_CAPITAL})){_WORD}(?:{_GAP}{_WORD})*+")
 _WORDS = re.compile(rf"{_NICKNAME}|({_WORD}|\w+)")
 _SENTENCE_END = re.compile(r"\n+|(?<=[^\W_A-Z]{3}[.!?])[\"”’]? +(?=[\"“‘]?[A-Z])")
 _OPENERS = frozenset('\n.!?:"“‘|')
@@ -45,13 +45,28 @@ def find_phrases(text: str) -> Iterator[Phrase]:
             if len(run[0]) > 1 and run[0].lower() not in FUNCTION_WORDS:
                 yield Phrase(run[0], run.start(), opens)
             continue
-        for start, stop in _pieces(word_spans(run[0]), run[0]):
-            yield Phrase(run[0][start:stop], run.start() + start, opens and start == 0)
+        for spans in _unglued(word_spans(run[0]), run[0]):
+            for start, stop in _pieces(spans, run[0]):
+                yield Phrase(run[0][start:stop], run.start() + start, opens and start == 0)
 
 
 def word_spans(phrase: str) -> list[tuple[int, int]]:
     """Where a phrase's words are, leaving out a nickname in brackets or quotes."""
     return [word.span() for word in _WORDS.finditer(phrase) if word[1]]
+
+
+def _unglued(spans: list[tuple[int, int]], run: str) -> Iterator[list[tuple[int, int]]]:
+    """Cut where a link or pop-up has run into the text: before a shouted word, and after a word that comes again."""
+    words = [run[start:stop] for start, stop in spans]
+    first = 0
+    for place in range(1, len(words)):
+        before, word = words[place - 1 : place + 1]
+        is_shouted = len(word) > 3 and word.isalpha() and word.isupper() and not before.isupper()
+        comes_again = before in words[place + 1 : place + MOST_WORDS // 2 + 1] and before.isalpha()
+        if is_shouted or (comes_again and word not in words[place + 1 : place + MOST_WORDS]):
+            yield spans[first:place]
+            first = place
+    yield spans[first:]
 
 
 def _pieces(spans: list[tuple[int, int]], run: str) -> Iterator[tuple[int, int]]:
@@ -75,7 +90,11 @@ def context(text: str, start: int, stop: int) -> tuple[int, int]:
     reach = 20 * CONTEXT_WORDS
     before = text[max(0, start - reach) : start].rpartition("\n")[2].split(" ")[-CONTEXT_WORDS - 1 :]
     after = text[stop : stop + reach].partition("\n")[0].split(" ")[: CONTEXT_WORDS + 1]
-    return start - len(" ".join(before)), stop + len(" ".join(after))
+    # Text that has run into the phrase is from somewhere else, and misleads the model.
+    left, right = (
+        0 if text[at : at + 1].isalnum() else len(" ".join(side)) for at, side in [(start - 1, before), (stop, after)]
+    )
+    return start - left, stop + right
 
 
 def sentences(text: str) -> list[str]:

@@ -96,8 +96,12 @@ def name_spans(phrase: str, chances: Floats) -> Iterator[tuple[int, int]]:
             continue
         places = list(group)
         first, last = places[0], places[-1]
+        if first and chances[first, 1] < 0.5 and chances[first - 1, 0] > 1 - SURE:
+            first -= 1  # the model says that the name has already begun, and half believes in the word before
         firsts = [first - (first == 1 and words[0] in TITLES)]
-        firsts += [place for place in places[1:-1] if chances[place, 1] > 0.5 and words[place - 1] not in TITLES]
+        for place in places[:-1]:  # the model often starts afresh at a middle name, so each part must have two words
+            if chances[place, 1] > 0.5 and place >= max(first, firsts[-1]) + 2:
+                firsts.append(place)
         last += last + 1 < len(words) and words[last + 1] in SUFFIXES
         for start, stop in zip(firsts, [*firsts[1:], last + 1], strict=True):
             yield spans[start][0], spans[stop - 1][1]

@@ -1,5 +1,7 @@
 """The one pass over each article's text, which leaves its phrases in the store."""
 
+import html
+import re
 import unicodedata
 
 import numpy as np
@@ -11,6 +13,7 @@ from nodelabel.news.store import Store, scalar, transaction
 
 CONTEXTS_KEPT = 3
 ARTICLES_PER_TRANSACTION = 200
+_ODD_SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
 PHRASE_ID = np.dtype("<u4")
 
 _UNSCANNED = (
@@ -38,7 +41,11 @@ def scan_new_articles(store: Store) -> int:
 
 def full_text(title: str, body: str) -> str:
     """The title comes last, so that a name's context is a sentence where it can be, and not a headline."""
-    return unicodedata.normalize("NFC", f"{body}\n{title}")
+    body = body.replace("\r\n", "\n")
+    if 3 * len(re.findall("\n[a-z]", body)) > body.count("\n"):  # wrapped at a margin, perhaps within a name
+        body = re.sub("(?<!\n)\n(?!\n)", " ", body)
+    text = unicodedata.normalize("NFC", html.unescape(f"{body}\n{title}")).replace("\xad", "")
+    return _ODD_SPACES.sub(" ", text)
 
 
 def _scan(store: Store, article: int, title: str, body: str) -> None:

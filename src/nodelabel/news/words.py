@@ -10,7 +10,7 @@ FEMALE_TITLES = _words("mrs ms miss dame lady baroness queen princess")
 REGNAL_TITLES = _words("king queen prince princess pope lord lady baroness")
 """With one word after them these make a whole name: Pope Francis, Lady Gaga."""
 
-ABBREVIATED_TITLES = _words("mr mrs ms dr prof sen sens rep reps gov gen lt col sgt capt adm maj rev fr hon")
+ABBREVIATED_TITLES = _words("mr mrs ms dr drs amb prof sen sens rep reps gov gen lt col sgt capt adm maj rev fr hon")
 TITLES = (
     MALE_TITLES
     | FEMALE_TITLES
@@ -40,7 +40,7 @@ NICKNAMES = [
     abraham/abe alexander/alex andrew/andy/drew anthony/tony barbara/barb benjamin/ben bernard/bernie bradley/brad
     catherine/cathy/kate charles/charlie/chuck christopher/chris daniel/dan/danny david/dave deborah/debbie/deb
     donald/don douglas/doug edward/ed/eddie/ted elizabeth/liz/beth/betsy frederick/fred gerald/gerry gregory/greg
-    jacob/jake james/jim/jimmy jeffrey/jeff jennifer/jen/jenny jerrold/jerry jerome/jerry john/jon/johnny
+    jacob/jake james/jim/jimmy jefferson/jeff jeffrey/jeff jennifer/jen/jenny jerrold/jerry jerome/jerry john/jon/johnny
     jonathan/jon/jonny joseph/joe/joey joshua/josh katherine/kathy/kate/katie kenneth/ken/kenny lawrence/larry
     margaret/maggie matthew/matt michael/mike/mick mitchell/mitch nicholas/nick/nicky pamela/pam patrick/pat
     peter/pete philip/phillip/phil raymond/ray rebecca/becky richard/rick/dick/rich robert/bob/rob/bobby/robbie
