@@ -55,14 +55,21 @@ def test_addresses_in_cells():
     assert edges(log) == {("ann@x.org", "j@x.org"): 1, ("ann@x.org", "k@x.org"): 1}
 
 
-@pytest.mark.parametrize("name", ["007", "NA", "C#", "1e3", "Doe, J", "Zoë", "@Ann", "<script>", "Bar @ Home", "[bot]"])
+@pytest.mark.parametrize(
+    "name", ["007", "NA", "C#", "1e3", "Doe, J", "Zoë", "@Ann", "<script>", "Bar @ Home", "[bot]", "A &amp; B"]
+)
 def test_an_odd_id_stays_whole(name):
     assert edges({"from": ["7"], "to": [name], "time": [T]}) == {("7", name): 1}
 
 
-def test_a_payees_comma_is_no_separator():
-    log = {"from": ["a", "a"], "to": ["Acme", "Acme, Inc."], "time": [T] * 2, "amount": [1, 2]}
-    assert edges(log) == {("a", "Acme"): 1, ("a", "Acme, Inc."): 1}
+@pytest.mark.parametrize("payee", ["Acme, Inc.", "Acme|4412", "Acme; Sons"])
+def test_a_payees_name_is_not_split(payee):
+    log = {"from": ["a", "a"], "to": ["Acme", payee], "time": [T] * 2, "amount": [1, 2]}
+    assert edges(log) == {("a", "Acme"): 1, ("a", payee): 1}
+
+
+def test_ids_that_pandas_wrote_as_floats(file):
+    assert edges(file("log.csv", f"from,to,time\n7,8.0,{T}\n8,7.0,{T}\n9,,{T}\n")) == {("7", "8"): 1, ("8", "7"): 1}
 
 
 @pytest.mark.parametrize(
@@ -143,6 +150,7 @@ def test_times_can_be_ignored():
         (f"from,to,date,amount\na,b,{T},inf\n", ("--weight-column", "amount"), "row 2: the weight 'inf'"),
         (f"from,to,date,weight\na,b,{T},-1\n", (), "row 2: the weight '-1'"),
         (f"from,to,opened,closed\na,b,{T},{T}\n", (), "several columns hold times"),
+        (f"payer,date,amount\na,{T},5\n", (), "seems to lack a sender or a recipient"),
         ("from,to\na,b\n", (), "no column of times"),
         ("from,to,date\n", (), "has no records"),
         (f"from,to,date\na,b,{T}\n", ("--since", "2005"), "run from 2001-12-31 to 2001-12-31"),

@@ -77,6 +77,11 @@ def test_worker_processes_give_the_same_result(file, monkeypatch):
     assert edges(path) == EDGES
 
 
+def test_an_mbox_of_headers_without_empty_lines(file):
+    text = mbox(message(subject=number, body="") for number in range(3))
+    assert edges(file("m.mbox", text.replace("\n\n\n", "\n"))) == {("a@x.org", "b@x.org"): 3}
+
+
 def test_a_table_is_not_mail(file):
     assert not is_mail(file("log.txt", "From To Time\na b 2001-01-01T10:00\n"))
     assert not is_mail(file("log.csv", "From:,To:,Date:\na,b,2001-01-01T10:00\n"))

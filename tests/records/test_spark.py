@@ -107,5 +107,8 @@ def test_bad_input_is_a_message(spark):
     frame = spark.createDataFrame(pa.table({"from": ["a"], "to": ["b"], "time": ["31/12/2001"]}))
     with pytest.raises(nl.InputError, match="must hold timestamps"):
         nl.features(frame)
+    amounts = pa.table({"from": ["a"] * 3, "to": ["b"] * 3, "time": [1.7e9] * 3, "amount": ["1", "2", "3,5"]})
+    with pytest.raises(nl.NodelabelError, match="'3,5' is not a plain number"):
+        nl.network(spark.createDataFrame(amounts))
     with pytest.raises(nl.InputError, match="already running"):
         nl.features(frame, master="local[1]")

@@ -20,12 +20,13 @@ from nodelabel.dataset.load import load_labelled
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.frames import spell
 from nodelabel.predictors import registry
-from nodelabel.predictors.assessment import fit_and_assess
+from nodelabel.predictors.assessment import ENOUGH_HIDDEN, fit_and_assess
 from nodelabel.predictors.positives import FEWEST_TO_HIDE, positive_reasons, rank_from_positives
 from nodelabel.predictors.protocol import HasWarnings, Predictor, WeighsEvidence
 from nodelabel.scoring.lift import Curves, curves, lift
 
 FEWEST_HIDDEN_OF_EACH = 5
+ENOUGH_HIDDEN_POSITIVES = 50
 MOST_EDGES_TO_HIDE_ALL = 1_000_000
 SHORTEST_TOP = 10
 SIGNIFICANCE = 0.05
@@ -114,7 +115,8 @@ def rank(
         scores, tested = found.scores[nodes[order]], found.tested
         reasons = positive_reasons(dataset, positives, nodes[order])
     else:
-        hide_all = dataset.network.edge_count <= MOST_EDGES_TO_HIDE_ALL
+        sample_is_thin = len(positives) / len(known) * ENOUGH_HIDDEN < ENOUGH_HIDDEN_POSITIVES
+        hide_all = sample_is_thin and dataset.network.edge_count <= MOST_EDGES_TO_HIDE_ALL
         assessed = fit_and_assess(predictor, dataset, known, seed, hide_all=hide_all)
         fitted, estimate = assessed.fitted, assessed.estimate
         shares = fitted.scores(nodes)

@@ -22,7 +22,7 @@ def suggest_aliases(dataset: Dataset) -> list[tuple[str, str, str]]:
     """(id, id, why) for a log's nodes, the surest reasons first. A pair comes once."""
     if not isinstance(dataset.records, LogRecords):
         return []
-    ids = [node for node in dataset.network.ids.to_pylist() if "@" in node[1:] or re.fullmatch(r"\D+[._]\D+", node)]
+    ids = [node for node in dataset.network.ids.to_pylist() if "@" in node[1:] or not re.search(r"\d", node)]
     pairs: dict[tuple[str, str], str] = {}
     for one, other, why in (*_by_equal_keys(ids, dataset.records.log.display_names), *_by_initials(ids)):
         pairs.setdefault((min(one, other), max(one, other)), why)
@@ -34,14 +34,14 @@ def _by_equal_keys(ids: list[str], names: Mapping[str, str]) -> Iterator[tuple[s
     for node in ids:
         user, _, domain = node.partition("@")
         user = user.partition("+")[0]
-        plain = re.sub(r"[._'-]", "", user.casefold())
+        plain = "".join(_words(user)) or user
         same_spelling[plain, domain].append(node)
         if len(name := _words(names.get(node, ""))) > 1 and "@" not in names[node]:
             same_name[tuple(sorted(name))].append(node)
         if len(words := _words(user)) > 1 and min(map(len, words)) > 1 and not _ROLES.fullmatch(plain):
             same_user[plain].append(node)
     for groups, why in (
-        (same_spelling, "the same address apart from punctuation or a +tag"),
+        (same_spelling, "the same apart from case, punctuation or a +tag"),
         (same_name, "the same display name"),
         (same_user, "the same name at another domain"),
     ):

@@ -87,7 +87,7 @@ def _people(
         listed = pa.types.is_list(column.type) or pa.types.is_large_list(column.type)
         texts.append(cells.as_strings(pc.list_flatten(column)) if listed else table.strings(name))
         owners.append(np.asarray(pc.list_parent_indices(column)) if listed else None)
-    distinct, (sender_cells, *recipient_cells) = number_ids(*texts)
+    distinct, (sender_cells, *recipient_cells) = number_ids(*map(_without_float_marks, texts))
     sends = np.arange(len(distinct)) <= sender_cells.max()  # cells are numbered in order of first appearance
     people = find_people(table.tidy(distinct), sends, columns, aliases)
     sender = people.first[sender_cells]
@@ -96,6 +96,13 @@ def _people(
             int(sender.argmin()), f"the column {columns.sender!r} is empty. Fill it in or remove the row."
         )
     return people, sender, list(zip(owners, recipient_cells, strict=True))
+
+
+def _without_float_marks(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """pandas writes the id 7 as 7.0 throughout any column that has a gap."""
+    if all(pc.all(pc.match_substring_regex(part, r"^(\d+\.0)?$")).as_py() for part in (text[:100], text)):
+        return pc.utf8_slice_codeunits(text, 0, -2)
+    return text
 
 
 def _one_row_a_recipient(rows: pa.Table, people: People, columns: list[tuple[Ints | None, Ints]]) -> pa.Table:

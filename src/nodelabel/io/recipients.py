@@ -18,6 +18,7 @@ from nodelabel.io.transactions import NOBODY, number_nodes
 
 _NOT_PLAIN = r"^$|[,;|\n]|^\[.*\]$|@.*[\s>:']|[\s<:'].*@| at \S+\.|:$"
 _HAS_ADDRESS = re.compile(r"[^\s@,;|'\"\[]@[^\s@]|\w at [\w-]+\.\w+(?:$|[>,;]| \()|^undisclosed.recipients", re.I)
+_SEPARATOR = r"(?<!&amp);|[|\n]"
 _LISTED = re.compile(r"'((?:[^'\\]|\\.)*+)'|\"((?:[^\"\\]|\\.)*+)\"|([^\s,'\"][^,]*+)")
 
 
@@ -68,10 +69,10 @@ def find_people(cells: pa.Array, sends: Bools, columns: LogColumns, aliases: Map
             return ([name for name in names if "@" in name] or names)[:1] if text in senders else names
         if text in senders:
             return [text] if text else []
-        marks = r"[;|\n]" if re.search(r"[;|\n]", text) or not commas else ","
+        marks = _SEPARATOR if re.search(_SEPARATOR, text) or not commas else ","
         names = [name for part in re.split(marks, text) if (name := part.strip())]
         # A payee such as "Acme, Inc." or "SHOP|4412" is one name.
-        return [text] if columns.payments and ";" not in text and set(names) - known else names
+        return [text] if columns.payments and not _is_plural(columns.recipient) and set(names) - known else names
 
     people = [split(text) for text in texts]
     owners = np.concatenate([np.flatnonzero(~odd), np.repeat(rows, [len(names) for names in people])])
@@ -83,6 +84,9 @@ def find_people(cells: pa.Array, sends: Bools, columns: LogColumns, aliases: Map
 
 def _commas_separate(cells: list[str], known: set[str], columns: LogColumns) -> bool:
     """Is "Ann, Bo" two people, or one like "Doe, J"? Two, if the column's name or the other cells say so."""
-    if name_key(columns.recipient).endswith("s") and not name_key(columns.recipient).endswith("address"):
-        return True
-    return any(part.strip() in known for cell in cells for part in cell.split(",") if part.strip())
+    parts = (part.strip() for cell in cells for part in cell.split(","))
+    return _is_plural(columns.recipient) or any(part in known for part in parts if part)
+
+
+def _is_plural(column: str) -> bool:
+    return name_key(column).endswith("s") and not name_key(column).endswith("address")

@@ -140,4 +140,6 @@ def _significant(values: Floats, digits: int = 12) -> Floats:
 
 
 def _title(name: str) -> str:
-    return "".join(word[:1].upper() + word[1:] for word in re.split(r"[\W_]+", name))
+    return "".join(
+        word.title() if word.isupper() else word[:1].upper() + word[1:] for word in re.split(r"[\W_]+", name)
+    )

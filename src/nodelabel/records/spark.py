@@ -41,6 +41,7 @@ class Spark:
 def open_spark(master: str | None = None, session: Any = None) -> Iterator[Spark]:
     """Work in `session`, or else the caller's active one, and leave it running; or start one and stop it after."""
     try:
+        from py4j.protocol import Py4JError
         from pyspark.errors import PySparkException
         from pyspark.sql import SparkSession
     except ImportError:
@@ -52,8 +53,8 @@ def open_spark(master: str | None = None, session: Any = None) -> Iterator[Spark
     engine = Spark(session if borrowed else _start(master))
     try:
         yield engine
-    except PySparkException as error:
-        raise NodelabelError(f"Spark failed: {str(error).strip().splitlines()[0]}") from error
+    except (PySparkException, Py4JError) as error:
+        raise NodelabelError(f"Spark failed: {_cause(error)}") from error
     finally:
         if not borrowed:
             engine.session.stop()
@@ -77,12 +78,19 @@ def _start(master: str | None) -> Any:
     if master:
         builder = builder.master(master)
         if master.startswith("local"):
+            os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
             builder = builder.config("spark.driver.bindAddress", "127.0.0.1").config("spark.driver.host", "127.0.0.1")
     try:
         return builder.getOrCreate()
     except Exception as error:  # Py4J's errors share no base class with Spark's
-        cause = " ".join(line.strip() for line in str(error).splitlines()[:2])
-        raise NodelabelError(f"Spark did not start on {master}: {cause} Check --master and Java.") from error
+        raise NodelabelError(f"Spark did not start on {master}: {_cause(error)}. Check --master and Java.") from error
+
+
+def _cause(error: Exception) -> str:
+    """The innermost message of a Java stack trace."""
+    lines = [line.strip(": ") for line in str(error).splitlines() if line.strip() and not line.startswith("\t")]
+    causes = [line.removeprefix("Caused by: ") for line in lines if line.startswith("Caused by: ")]
+    return (causes[-1] if causes else " ".join(lines[:2]))[:500].rstrip(".")
 
 
 def read_source(session: Any, url: str) -> Any:

@@ -15,7 +15,7 @@ FIELD = rb"[A-Za-z][\w.-]*+[ \t]*+:"
 MBOX_START = re.compile(rb"From (?! *:)[^\n]*+\n(?=>?From |" + FIELD + rb")")
 _MESSAGE_START = re.compile(rb"(?:\d++ *+\r?\n)?(?=" + FIELD + rb")")  # Apple Mail puts a length first
 _SENDER = re.compile(rb"^from[ \t]*:", re.I | re.M)
-_OTHER_FIELD = re.compile(rb"^(?:to|cc|date|subject|message-id|received)[ \t]*:", re.I | re.M)
+USUAL_FIELD = re.compile(rb"^(?:to|cc|date|subject|message-id|received)[ \t]*:", re.I | re.M)
 HEADER_END = re.compile(rb"\n\r?\n")
 
 
@@ -46,4 +46,4 @@ def starts_mail(head: bytes) -> bool:
     header = HEADER_END.split(head, 1)[0]
     if head.startswith(b"From ") and b"\nX-IMAP" in header:  # a folder's own first message
         return True
-    return bool(_SENDER.search(header) and _OTHER_FIELD.search(header))
+    return bool(_SENDER.search(header) and USUAL_FIELD.search(header))

@@ -26,7 +26,9 @@ LONGEST_HEADER = 1 << 24  # about 300,000 recipients
 _LONGEST_SEPARATOR = 2_000
 _ALWAYS_ALLOWED = 1 << 28
 # Bodies do not always escape "From ", so a separator must also have a time or "-", and a header field must follow.
-_SEPARATOR = re.compile(rb"\nFrom (?:[^\n]{0,998}\d:\d\d[^\n]{0,99}|\S*+[ \r]*+)\n(?=>?From |" + mail.FIELD + rb")")
+_FROM_LINE = rb"From (?:[^\n]{0,998}\d:\d\d[^\n]{0,99}|\S*+[ \r]*+)\n(?=>?From |" + mail.FIELD + rb")"
+_SEPARATOR = re.compile(rb"\n" + _FROM_LINE)
+_HEADER_END = re.compile(rb"\n(?:\r?\n|" + _FROM_LINE + rb")")  # an export of headers alone may have no empty lines
 
 
 class Piece(NamedTuple):
@@ -128,7 +130,7 @@ def _headers(stream: IO[bytes], name: str, piece: Piece) -> Iterator[bytes]:
         # The first separator need not have a time.
         yield from _mbox_headers(stream, name, piece, b"\n" + head, len(read) - len(head), trusted=True)
         return
-    while not (end := mail.HEADER_END.search(head)) and re.match(mail.FIELD, head):
+    while not (end := mail.HEADER_END.search(head)) and mail.USUAL_FIELD.search(head, 0, mail.SNIFF_BYTES):
         if not (more := stream.read(CHUNK_BYTES)):
             break
         head = _within_limit(head + more, name)
@@ -147,7 +149,7 @@ def _mbox_headers(
         begins = found.start() - trusted if found else max(position, len(buffer) - _LONGEST_SEPARATOR)
         if offset + begins >= piece.stop or (ended and not found):
             return
-        end = mail.HEADER_END.search(buffer, found.end() - 1) if found else None
+        end = _HEADER_END.search(buffer, found.end()) if found else None
         if found and (end or ended):
             position, trusted = end.start() if end else len(buffer), False
             yield buffer[found.end() : position]
