@@ -9,7 +9,9 @@ import re
 from dataclasses import dataclass, field
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|<[^<>]*+>|\\.|mailto:|smtp:|[(),;:]|[^"<(),;:\\]++|.', re.DOTALL | re.I)
-_PLAIN_LIST = re.compile(r"(?:\s*+[\w.+=-]++@[\w.-]++\s*+(?:[,;]|$))++\s*+")
+_PLAIN = r"[\w.+=-]++@[\w.-]++"
+_USUAL_ENTRY = re.compile(rf'\s*+(?:({_PLAIN})|(?:"([^"\\]*+)"|([\w .=?/+-]*+))\s*+<({_PLAIN})>)\s*+(?:[,;]|$)')
+_USUAL_LIST = re.compile(rf"(?>{_USUAL_ENTRY.pattern})+\s*+")
 _ADDRESS = re.compile(
     r"""(?:"[^"]*+"|(?<![^\s<>\[\]|,;:"])[^\s<>\[\]|,;:"@]++)@(?:\[[^\]\s]*+\]|[^\s<>\[\]|,;:"@]++)"""
 )
@@ -40,8 +42,8 @@ def parse_addresses(header: str) -> list[tuple[str, str]]:
     >>> parse_addresses("Doe, John <J@x.org>; ann at y.org (Ann), Team: bo@z.org;")
     [('j@x.org', 'Doe, John'), ('ann@y.org', 'Ann'), ('bo@z.org', '')]
     """
-    if _PLAIN_LIST.fullmatch(header):
-        return [(address, "") for address in header.lower().replace(",", " ").replace(";", " ").split()]
+    if _USUAL_LIST.fullmatch(header):  # nearly all headers, at a tenth of the cost
+        return [((a or b).lower(), (quoted or name).strip("' ")) for a, quoted, name, b in _USUAL_ENTRY.findall(header)]
     entries = _split(header)
     by_semicolons = any(entry.ends_with == ";" for entry in entries[:-1])
     found: list[tuple[str, str]] = []

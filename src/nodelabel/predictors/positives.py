@@ -31,7 +31,7 @@ STAND_INS_PER_POSITIVE = 4
 FEWEST_STAND_INS = 50
 RESTART = 0.15
 # Of the method, personalised PageRank over degree, and degree, before any positive has been hidden.
-PRIOR_WEIGHTS = np.array([0.3, 0.7, 0.2])
+PRIOR_WEIGHTS = np.array([0.8, 0.2, 0.1])
 PRIOR_STRENGTH = 4.0
 MOST_BLENDING_ROWS = 20_000
 
