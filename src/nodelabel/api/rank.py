@@ -73,7 +73,7 @@ class Ranking(Result):
                 f"{summary['hidden_labels'] - summary['hidden_positives']:,} {against} (0 is chance, 1 is perfect):",
                 f"  AUC' = ALC': {_spoken(summary['lift']['all'])}",
                 f"  ALC' of the top {k:,}: {_spoken(summary['lift']['top'])}",
-                f"  The top {k:,} held {found:,.3g} positives, where chance gives {summary['chance_in_top_k']:,.3g}.",
+                f"  The top {k:,} held {found:,.0f} positives, where chance gives {summary['chance_in_top_k']:,.1f}.",
             ]
         if mattered := [f"{name} ({share:.0%})" for name, share in summary["evidence"].items() if share >= 0.05]:
             lines.append(f"Evidence that mattered: {', '.join(mattered[:5])}.")

@@ -14,13 +14,13 @@ import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
-from nodelabel.core.network import Network
 from nodelabel.dataset.dataset import Dataset, Features, Reading, Window
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io import log_columns
 from nodelabel.io.table import Table
 
 if TYPE_CHECKING:
+    from nodelabel.core.network import Network
     from nodelabel.io.transactions import Transactions
     from nodelabel.records.deliveries import Deliveries, Survey
 
@@ -61,6 +61,7 @@ class LogRecords:
         return replace(self, window=overlap(self.window, window or (None, None)), nodes=nodes)
 
     def network(self, ids: pa.Array, deliveries: Deliveries | None = None) -> Network:
+        from nodelabel.core.network import Network
         from nodelabel.records.sociomatrix import sociomatrix
 
         with self.opened(deliveries) as deliveries:
