@@ -47,13 +47,13 @@ class Forest:
     @classmethod
     def from_edges(cls, size: int, edges: TreeEdges, rng: np.random.Generator) -> Forest:
         """Roots, and the order of siblings, are random: node numbers often follow the classes, and must not leak."""
-        forest = cls(np.empty(size, np.int32), np.full(size, -1, np.int32), np.empty(size, np.int32), np.empty(size))
         order = rng.permutation(size).astype(np.int32)
-        starts, stack = np.zeros(size + 1, np.int64), np.empty((size, 3), np.int32)
-        links = np.empty((2 * len(edges.source), 2), np.int32)
-        _list_links(edges.source, edges.target, order, starts, links)
-        _visit(order, starts, links, edges.weight, stack, forest.nodes, forest.place, forest.parent, forest.weight)
-        return forest
+        shuffled = order[order < len(edges.source)]
+        starts, links = np.zeros(size + 1, np.int32), np.empty((2 * len(shuffled), 2), np.int32)
+        _list_links(edges.source.take(shuffled), edges.target.take(shuffled), shuffled, starts, links)
+        place, (nodes, parent, edge) = np.full(size, -1, np.int32), (np.empty(size, np.int32) for _ in range(3))
+        _visit(order, starts, links, np.empty((size, 3), np.int32), nodes, place, parent, edge)
+        return cls(nodes, place, parent, np.append(edges.weight, 0.0).take(edge))
 
     @property
     def size(self) -> int:
@@ -79,34 +79,24 @@ class Forest:
 
 
 @kernel
-def _list_links(source: Ints, target: Ints, order: Ints, starts: Ints, links: Ints) -> None:
-    """Leave each node's (neighbour, edge) pairs in `links[starts[node] : starts[node + 1]]`, shuffled by `order`."""
-    for edge in range(len(source)):
-        starts[source[edge]] += 1
-        starts[target[edge]] += 1
+def _list_links(source: Ints, target: Ints, edges: Ints, starts: Ints, links: Ints) -> None:
+    """Leave each node's (neighbour, edge) pairs in `links[starts[node] : starts[node + 1]]`."""
+    for turn in range(len(edges)):
+        starts[source[turn]] += 1
+        starts[target[turn]] += 1
     for node in range(1, len(starts)):
         starts[node] += starts[node - 1]
-    for turn in range(len(order)):
-        edge = order[turn]
-        if edge < len(source):
-            node, other = source[edge], target[edge]
-            for _ in range(2):
-                starts[node] -= 1
-                links[starts[node], 0], links[starts[node], 1] = other, edge
-                node, other = other, node
+    for turn in range(len(edges)):
+        node, other = source[turn], target[turn]
+        for _ in range(2):
+            starts[node] -= 1
+            links[starts[node], 0], links[starts[node], 1] = other, edges[turn]
+            node, other = other, node
 
 
 @kernel
 def _visit(
-    order: Ints,
-    starts: Ints,
-    links: Ints,
-    edge_weight: Floats,
-    stack: Ints,
-    nodes: Ints,
-    place: Ints,
-    parent: Ints,
-    weight: Floats,
+    order: Ints, starts: Ints, links: Ints, stack: Ints, nodes: Ints, place: Ints, parent: Ints, edge_up: Ints
 ) -> None:
     filled = 0
     for turn in range(len(order)):
@@ -119,8 +109,7 @@ def _visit(
         while depth:
             depth -= 1
             node, above, edge = stack[depth, 0], stack[depth, 1], stack[depth, 2]
-            nodes[filled], place[node], parent[filled] = node, filled, above
-            weight[filled] = edge_weight[edge] if edge >= 0 else 0.0
+            nodes[filled], place[node], parent[filled], edge_up[filled] = node, filled, above, edge
             for link in range(starts[node], starts[node + 1]):
                 if links[link, 1] != edge:
                     stack[depth, 0], stack[depth, 1], stack[depth, 2] = links[link, 0], filled, links[link, 1]

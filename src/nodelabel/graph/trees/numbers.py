@@ -1,12 +1,13 @@
-"""Random draws and rounding, for use inside kernels."""
+"""Random draws, rounding and cache hints, for use inside kernels."""
 
 from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
 
-from nodelabel.core.arrays import Floats
+from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.jit import kernel
+from nodelabel.core.prefetch import prefetch
 
 LONGEST = 1e100  # so that sums of lengths, times counts of nodes, stay finite
 
@@ -57,3 +58,11 @@ def rounded(value: float) -> float:
 def length_of(weight: float, heaviest: float) -> float:
     """1/weight, in units of the shortest edge."""
     return rounded(min(heaviest / weight, LONGEST))
+
+
+@kernel
+def prefetch_row(indptr: Ints, indices: Ints, weights: Floats, node: int) -> None:
+    """Ask for the first few cache lines of a row all at once."""
+    for ahead in range(0, 32, 8):
+        prefetch(indices, indptr[node] + ahead)
+        prefetch(weights, indptr[node] + ahead)

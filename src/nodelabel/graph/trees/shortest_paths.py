@@ -8,7 +8,7 @@ from nodelabel.core.jit import kernel
 from nodelabel.core.prefetch import prefetch
 from nodelabel.core.threads import thread_map
 from nodelabel.graph.trees.forest import TreeEdges
-from nodelabel.graph.trees.numbers import length_of, new_seed, scramble, wide
+from nodelabel.graph.trees.numbers import length_of, new_seed, prefetch_row, scramble, wide
 
 ROOTS = 4
 BRANCHING = 4  # of the heap: a node's children share a cache line
@@ -71,9 +71,7 @@ def _dijkstra(
             slots[node], order[settled] = SETTLED, node
             settled += 1
             # The next node is most often the heap's new top: fetch its row while this one is worked on.
-            for entry in range(indptr[members[0]], min(indptr[members[0] + 1], indptr[members[0]] + 32), 8):
-                prefetch(indices, entry)
-                prefetch(weights, entry)
+            prefetch_row(indptr, indices, weights, wide(members[0]))
             for slot in range(1, min(queued, 1 + BRANCHING)):
                 prefetch(indptr, members[slot])
             for entry in range(indptr[node], indptr[node + 1]):
