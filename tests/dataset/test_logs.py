@@ -30,6 +30,7 @@ def feature(data, name, **options):
         f"from,to,when\nann,bo; cy;,{T}\nbo,cy,{T}\n",
         f"from,to,written\nann,bo|cy,{T}\nbo,cy,{T}\n",
         f"from,to,time\nann,\"['bo', 'cy']\",{T}\nbo,['cy'],{T}\n",
+        f"from,to,cc,time\nann,bo,cy,{T}\nbo,cy,NA,{T}\n",
         f"From,To,Cc,Bcc,Sent\nann,bo,cy,cy,{T}\nbo,,,cy,{T}\n",
         "from,to,date,time\nann,bo,31/12/2001,5:05 PM\nann,cy,31/12/2001,5:05 PM\nbo,cy,31/12/2001,17:06\n",
         "Sender,Recipient,Time (sec. since 1998)\nann,bo,217598400\nann,cy,217598400\nbo,cy,217598400\n",

@@ -33,5 +33,5 @@ def network(data: Source, *, binary: bool = False, **options: Unpack[ReadOptions
     table = pa.table({"source": records.log.ids.take(source), "target": records.log.ids.take(target), "weight": weight})
     summary = log.summary(len(weight), bool(len(weight) and weight.min() < weight.max()))
     if unlinked := len(log.ids) - len(np.union1d(source, target)):
-        summary["notes"].append(f"{unlinked:,} of the nodes have no edge, and so are not in the table.")
+        summary["notes"].append(f"Nodes that have no edge, and so are not in the table: {unlinked:,}.")
     return Result(table, summary)

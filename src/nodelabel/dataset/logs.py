@@ -189,7 +189,7 @@ def _notes(records: LogRecords, aliases: Mapping[str, str]) -> list[str]:
         fate = (
             "keep their edges and are left out of time features" if records.window == (None, None) else "are left out"
         )
-        notes.append(f"{undated:,} records have a missing, broken or absurd date. They {fate}.")
+        notes.append(f"Records with a missing, broken or absurd date: {undated:,}. They {fate}.")
     if log.precision == "count":
         notes.append("The times are small numbers, read as seconds. If they are not times, use --time-column none.")
     if log.amounts:

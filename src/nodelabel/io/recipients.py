@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Bools, Ints
 from nodelabel.io.addresses import parse_addresses
+from nodelabel.io.cells import MISSING
 from nodelabel.io.log_columns import LogColumns
 from nodelabel.io.table import name_key
 from nodelabel.io.transactions import NOBODY, number_nodes
@@ -46,6 +47,10 @@ class People:
 
 def find_people(cells: pa.Array, sends: Bools, columns: LogColumns, aliases: Mapping[str, str]) -> People:
     """Split distinct trimmed cells into people. A cell that `sends`, being in the sender column, is one person."""
+    if columns.copies or pc.all(pc.match_substring(cells.filter(sends), "@")).as_py():
+        # In mail, NA is how R and SQL write an empty cell. Elsewhere it may be an id.
+        empty = np.asarray(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING))) & ~sends
+        cells = pc.if_else(empty, "", cells)
     odd = np.asarray(pc.match_substring_regex(cells, _NOT_PLAIN))
     rows, texts = np.flatnonzero(odd), cells.filter(odd).to_pylist()
     senders = {text for row, text in zip(rows, texts, strict=True) if sends[row]}

@@ -64,7 +64,7 @@ def read_mail(path: Path, aliases: Mapping[str, str], day_first: bool | None = N
     }
     notes = [f"Files that are not mail were skipped: {_file_names(found.other_files)}."] if found.other_files else []
     if answered:
-        notes.append(f"{answered:,} replies name no recipient, and count as sent to the author of what they answer.")
+        notes.append(f"Replies without a recipient count as sent to the author of what they answer: {answered:,}.")
     display_names = {address: _readable(name) for address, name in found.display_names.items()}
     return Transactions(
         str(path),
