@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodelabel.api.news_results import Added, Crawled, NewsNetwork, Person
-from nodelabel.core.errors import InputError, NodelabelError
+from nodelabel.core.errors import InputError, NodelabelError, examples
 from nodelabel.dataset.aliases import ALIAS_NAMES, MAIN_NAMES, load_aliases
 from nodelabel.dataset.options import Path, Source
 from nodelabel.io.dates import read_bound
@@ -171,8 +171,15 @@ def who(
         raise InputError(f"{name!r} is not a name. Give a surname or a full name.")
     with open_store(store) as opened:
         _check_period(opened, store, None, None)
-        cast = find_people(opened, NameModel(str(model)), overrides, sought=sought.words[-1:])
-        person, *others = cast.called(sought)
+        reader = NameModel(str(model))
+        cast = find_people(opened, reader, overrides)
+        if not cast.called(sought):  # a name in a single story has not been read yet
+            cast = find_people(opened, reader, overrides, sought=sought.words[-1:])
+        if not (found := cast.called(sought)):
+            close = cast.spelt_like(name)
+            remedy = f"Did you mean {examples(close)}?" if close else "Try the surname alone."
+            raise InputError(f"No article in {store} names {name!r}. {remedy}")
+        person, *others = found
         articles = articles_of(opened, [story for story, named in cast.people.items() if person in named])
         linked = link_mentions(mentions_of(opened, cast.people), chosen)
     spellings: Counter[str] = Counter()

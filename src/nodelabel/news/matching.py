@@ -115,8 +115,8 @@ class _PartialNames:
                     alone[name] += 1
 
         def is_whole(name: Name) -> bool:
-            """Madonna is. Biden and the Bidens are not, where there is a Joe Biden."""
-            in_full = max(self.in_full[name.words], self.in_full[(name.key.removesuffix("s"),)])
+            """Madonna is. Biden, Obama-Biden and the Bidens are not, where there is a Joe Biden."""
+            in_full = max(self.in_full[name.words[-1:]], self.in_full[(name.key.removesuffix("s"),)])
             return in_full <= (1 - DOMINANT) * alone[name]
 
         self.mononyms = {

@@ -75,9 +75,10 @@ def candidate_pairs(names: Sequence[Name], neighbours: Matrix) -> Iterator[tuple
 def _ambiguous(names: Sequence[Name], counts: Sequence[int], agreeing: list[tuple[int, int]]) -> set[int]:
     """Names such as George Bush, which agree with two people of whom neither dominates."""
     partners = defaultdict(list)
-    for one, other in agreeing:
-        partners[one].append(other)
-        partners[other].append(one)
+    for pair in agreeing:
+        for one, other in (pair, pair[::-1]):
+            if len(names[other].words[0]) > 1 or len(names[one].words[0]) == 1:  # G. Bush casts no doubt on George Bush
+                partners[one].append(other)
     found = set()
     for number, (first, *rest) in partners.items():  # the commonest partner comes first
         rivals = sum(counts[other] for other in rest if not agree(names[first], names[other]))

@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 from rapidfuzz import fuzz, process
 
-from nodelabel.core.errors import InputError, examples
 from nodelabel.core.progress import progress
 from nodelabel.news.matching import match_names
 from nodelabel.news.model import NameModel
@@ -38,12 +37,12 @@ class Cast:
                 exact[person] += count
             elif set(sought.words) <= set(name.words):
                 partly[person] += count
-        if found := [person for counts in (exact, partly) for person, _ in counts.most_common()]:
-            return list(dict.fromkeys(found))
+        return list(dict.fromkeys(person for counts in (exact, partly) for person, _ in counts.most_common()))
+
+    def spelt_like(self, text: str) -> list[str]:
         known = sorted({person for person, _ in self.spellings})
-        close = process.extract(sought.text, known, scorer=fuzz.ratio, processor=str.lower, limit=3, score_cutoff=70)
-        remedy = f"Did you mean {examples(row[0] for row in close)}?" if close else "Try the surname alone."
-        raise InputError(f"No article names {sought.text!r}. {remedy}")
+        close = process.extract(text, known, scorer=fuzz.ratio, processor=str.lower, limit=3, score_cutoff=70)
+        return [person for person, *_ in close]
 
 
 def find_people(

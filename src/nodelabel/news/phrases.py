@@ -46,7 +46,7 @@ def find_phrases(text: str) -> Iterator[Phrase]:
                 yield Phrase(run[0], run.start(), opens)
             continue
         for spans in _unglued(word_spans(run[0]), run[0]):
-            for start, stop in _pieces(spans, run[0]):
+            for start, stop in _pieces(spans, run[0], opens):
                 yield Phrase(run[0][start:stop], run.start() + start, opens and start == 0)
 
 
@@ -69,14 +69,15 @@ def _unglued(spans: list[tuple[int, int]], run: str) -> Iterator[list[tuple[int,
     yield spans[first:]
 
 
-def _pieces(spans: list[tuple[int, int]], run: str) -> Iterator[tuple[int, int]]:
+def _pieces(spans: list[tuple[int, int]], run: str, opens: bool) -> Iterator[tuple[int, int]]:
     keys = [run[start:stop].lower() for start, stop in spans]
     first, title = 0, None
     for place, key in enumerate([*keys, None]):
         # The last word stays, as in Stephen King and Martin Luther King Jr.
         more = place + 1 < len(keys) and keys[place + 1].rstrip(".") not in SUFFIXES
         is_title = key is not None and more and key.rstrip(".") in TITLES
-        is_cut = key is None or is_title or (key in FUNCTION_WORDS and (len(key) > 1 or place == 0 or not more))
+        is_initial = key in ("a", "i") and more and not (opens and place == 0)
+        is_cut = key is None or is_title or (key in FUNCTION_WORDS and not is_initial)
         if not is_cut and place - first < MOST_WORDS:
             continue
         words = sum(word not in PARTICLES for word in keys[first:place])

@@ -1,6 +1,6 @@
 """Names from phrases. Names repeat, so the model reads each phrase in a context or three and not at every mention."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby
 
 import numpy as np
@@ -15,6 +15,7 @@ from nodelabel.news.store import Store, transaction
 from nodelabel.news.words import SUFFIXES, TITLES
 
 COMMON = 5  # stories; a mistake on a phrase this common could make a node, so it gets all its contexts read
+CERTAIN = 0.9  # a first reading this sure, either way, is the only one
 SURE = 0.8  # a lone word is often a firm or a place as well, so its readings must agree
 CONTEXTS_PER_TRANSACTION = 1000
 CHANCE = np.dtype("<f2")
@@ -31,39 +32,43 @@ def names_by_phrase(
     the `sought` words (folded), or `rare_too` is set.
     """
     query = "SELECT id, text, stories FROM phrases WHERE stories BETWEEN ? AND ?"
-    names = _read(store, model, store.execute(query, (1 if rare_too else 2, 1 << 62)).fetchall())
-    if rare_too:
-        return names
-    known = {name.words for found in names.values() for name in found if not name.lone}
-    surnames = {words[-1] for words in known}
-    beginnings = {(words[0], words[-1][:2]) for words in known}
+    repeated = 1 if rare_too else 2
+    names = _read(store, model, store.execute(query, (repeated, 1 << 62)).fetchall())
+    surnames = {name.words[-1] for found in names.values() for name in found}
+    beginnings = {(name.words[0], name.words[-1][:2]) for found in names.values() for name in found if not name.lone}
 
     def matters(text: str) -> bool:
         words = [word for word in fold(text) if word not in SUFFIXES] or [""]
-        is_variant = len(words) > 1 and (words[-1] in surnames or (words[0], words[-1][:2]) in beginnings)
-        return is_variant or any(word in sought for word in words)
+        return words[-1] in surnames or (words[0], words[-1][:2]) in beginnings or any(word in sought for word in words)
 
-    return names | _read(store, model, [row for row in store.execute(query, (1, 1)) if matters(row[1])])
+    return names | _read(store, model, [row for row in store.execute(query, (0, repeated - 1)) if matters(row[1])])
 
 
 def _read(store: Store, model: NameModel, phrases: list[Row]) -> dict[int, list[Name]]:
-    _read_contexts(store, model, list(_unread(store, model, phrases)))
-    names = {}
-    query = "SELECT chances FROM readings WHERE model = ? AND phrase = ?"
-    for phrase, text, _ in phrases:
-        readings = [np.frombuffer(blob, CHANCE) for (blob,) in store.execute(query, (model.name, phrase))]
-        if found := names_in(text, np.mean(readings, axis=0).reshape(-1, 2)):
-            names[phrase] = found
-    return names
+    """Read one context of each phrase, and all of them where it is common or the first leaves a doubt."""
+    first = _chances(store, model, phrases, 1)
+    doubtful = [row for row in phrases if row[2] >= COMMON or (np.abs(first[row[0]][:, 0] - 0.5) < CERTAIN - 0.5).any()]
+    chances = first | _chances(store, model, doubtful, CONTEXTS_KEPT)
+    return {phrase: found for phrase, text, _ in phrases if (found := names_in(text, chances[phrase]))}
 
 
-def _unread(store: Store, model: NameModel, phrases: Iterable[Row]) -> Iterator[tuple[int, int, str, list[int]]]:
-    query = """SELECT number, text, start FROM contexts WHERE phrase = ?1 AND number <= ?2
-        AND number NOT IN (SELECT number FROM readings WHERE model = ?3 AND phrase = ?1)"""
-    for phrase, text, stories in phrases:
-        wanted = CONTEXTS_KEPT if stories >= COMMON else 1
-        for number, context, start in store.execute(query, (phrase, wanted, model.name)):
-            yield phrase, number, context, [start + offset for offset, _ in word_spans(text)]
+def _chances(store: Store, model: NameModel, phrases: list[Row], contexts: int) -> dict[int, Floats]:
+    """Each word's mean chances in the phrase's first few contexts."""
+    which = "phrase = ?2 AND number BETWEEN min(?3, 1) AND min(?3, ?4)"
+    unread = f"""SELECT number, text, start FROM contexts WHERE {which}
+        AND number NOT IN (SELECT number FROM readings WHERE model = ?1 AND phrase = ?2)"""
+    pending = [
+        (phrase, number, context, [start + offset for offset, _ in word_spans(text)])
+        for phrase, text, stories in phrases
+        for number, context, start in store.execute(unread, (model.name, phrase, stories, contexts))
+    ]
+    _read_contexts(store, model, pending)
+    read = f"SELECT chances FROM readings WHERE model = ?1 AND {which}"
+    chances = {}
+    for phrase, _, stories in phrases:
+        blobs = [blob for (blob,) in store.execute(read, (model.name, phrase, stories, contexts))]
+        chances[phrase] = np.frombuffer(b"".join(blobs), CHANCE).reshape(len(blobs), -1, 2).mean(axis=0)
+    return chances
 
 
 def _read_contexts(store: Store, model: NameModel, contexts: list[tuple[int, int, str, list[int]]]) -> None:

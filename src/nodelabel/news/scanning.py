@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -52,30 +53,29 @@ def _scan(store: Store, article: int, title: str, body: str) -> None:
     story = story_of(store, article, body)
     text = full_text(title, body) if story == article else ""
     phrases = list(find_phrases(text))
-    telling = _telling(phrases)
+    held = {word for phrase in phrases if " " in phrase.text for word in phrase.text.split()}
     ids = []
-    for phrase in dict.fromkeys(phrase.text for phrase in phrases):
+    for phrase in _first_sightings(phrases):
+        # A lone word says little at a sentence's start, and nothing new where a longer phrase of the article holds it.
+        counts = " " in phrase.text or not (phrase.opens_sentence or phrase.text in held)
         [(number, stories)] = store.execute(
             "INSERT INTO phrases VALUES (NULL, ?1, ?2) ON CONFLICT (text) DO UPDATE SET stories = stories + ?2 "
             "RETURNING id, stories",
-            (phrase, phrase in telling),
+            (phrase.text, counts),
         )
         ids.append(number)
-        if phrase in telling and stories <= CONTEXTS_KEPT:
-            start = telling[phrase]
-            left, right = context(text, start, start + len(phrase))
-            store.execute("INSERT INTO contexts VALUES (?, ?, ?, ?)", (number, stories, text[left:right], start - left))
+        if stories == 0 or (counts and stories <= CONTEXTS_KEPT):
+            left, right = context(text, phrase.start, phrase.start + len(phrase.text))
+            row = number, stories, text[left:right], phrase.start - left
+            store.execute("INSERT OR IGNORE INTO contexts VALUES (?, ?, ?, ?)", row)
     store.execute("INSERT INTO scans VALUES (?, ?, ?)", (article, story, np.array(ids, PHRASE_ID).tobytes()))
 
 
-def _telling(phrases: list[Phrase]) -> dict[str, int]:
-    """Where each phrase first stands, of those that the model may have to read.
-
-    A lone word says nothing at a sentence's start, and nothing new where a longer phrase of the article holds it.
-    """
-    held = {word for phrase in phrases if " " in phrase.text for word in phrase.text.split()}
-    return {
-        phrase.text: phrase.start
-        for phrase in reversed(phrases)
-        if " " in phrase.text or not (phrase.opens_sentence or phrase.text in held)
-    }
+def _first_sightings(phrases: list[Phrase]) -> Iterable[Phrase]:
+    """Each distinct phrase in order of appearance; a lone word, if it can be, at a place that opens no sentence."""
+    first: dict[str, Phrase] = {}
+    for phrase in phrases:
+        earlier = first.setdefault(phrase.text, phrase)
+        if earlier.opens_sentence and not phrase.opens_sentence and " " not in phrase.text:
+            first[phrase.text] = phrase
+    return first.values()

@@ -23,7 +23,7 @@ TITLES = (
     executive ceo mp mep pm spokesman spokeswoman democrat republican president-elect
 """)
 )
-PARTICLES = _words("van von der den de del della di da dos du la le bin ibn al el ter ten")
+PARTICLES = _words("van von der den de dal del della di da dos du la le bin ibn al el ter ten")
 SUFFIXES = _words("jr sr jnr snr ii iii iv")
 
 FUNCTION_WORDS = _words("""
