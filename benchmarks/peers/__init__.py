@@ -1,1 +1,1 @@
-"""What a user would write today, as scripts to time."""
+"""What a user would write without nodelabel."""

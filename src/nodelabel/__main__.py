@@ -1,4 +1,4 @@
-from nodelabel.cli.main import main
+from nodelabel.cli.process import run
 
 if __name__ == "__main__":
-    main()
+    run()

@@ -47,7 +47,7 @@ def deliver(
 
         notes = write_delimited(result.table, sys.stdout.buffer)
     if report:
-        result.report(report)  # type: ignore[attr-defined]
+        result.report(report)
         notes.append(f"Wrote the report to {report}.")
     result.summary.setdefault("notes", [])
     if as_json:

@@ -4,15 +4,16 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from threading import Lock
+from threading import Lock, Timer
 from typing import TYPE_CHECKING
 
 from nodelabel.core.progress import Advance, show_progress_with
 from nodelabel.io.terminal import printable
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
+    from rich.progress import Progress, TaskID
 
+SECONDS_BEFORE_A_BAR = 0.2
 _lock = Lock()
 
 
@@ -36,14 +37,33 @@ def _bars() -> "Progress":
 
 @contextmanager
 def _bar(description: str, total: int | None) -> Iterator[Advance]:
-    with _lock:
-        bars = _bars()
-        task = bars.add_task(printable(description), total=total)
-        bars.start()
-    try:
-        yield lambda done: bars.advance(task, done)
-    finally:
+    """A bar appears only once its work has lasted a moment, so that short steps do not flicker."""
+    task: TaskID | None = None
+    done, is_over = 0, False
+
+    def show() -> None:
+        nonlocal task
         with _lock:
-            bars.remove_task(task)
-            if not bars.tasks:
-                bars.stop()
+            if not is_over:
+                task = _bars().add_task(printable(description), total=total, completed=done)
+                _bars().start()
+
+    def advance(units: int) -> None:
+        nonlocal done
+        with _lock:
+            done += units
+            if task is not None:
+                _bars().update(task, completed=done)
+
+    timer = Timer(SECONDS_BEFORE_A_BAR, show)
+    timer.start()
+    try:
+        yield advance
+    finally:
+        timer.cancel()
+        with _lock:
+            is_over = True
+            if task is not None:
+                _bars().remove_task(task)
+                if not _bars().tasks:
+                    _bars().stop()

@@ -19,8 +19,8 @@ def build_csr(
     size: int, source: Ints, target: Ints, weight: Floats | None, symmetric: bool
 ) -> tuple[Ints, Ints, Floats]:
     """Return (indptr, indices, weights). Repeats add up in input order, so (i, j) equals (j, i) to the last bit."""
-    source, target = (np.require(ends, np.int32, "CW") for ends in (source, target))
-    weight = np.ones(len(source)) if weight is None else np.require(weight, np.float64, "CW")
+    source, target = (np.require(ends, np.int32, ["C", "W"]) for ends in (source, target))
+    weight = np.ones(len(source)) if weight is None else np.require(weight, np.float64, ["C", "W"])
     column_bits = size.bit_length()
     bucket_bits = min(MOST_BUCKET_BITS, column_bits, (len(source) * (1 + symmetric) // ENTRIES_PER_BUCKET).bit_length())
     row_bits = column_bits - bucket_bits

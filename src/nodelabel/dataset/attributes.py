@@ -102,6 +102,7 @@ def _from_table(table: Table, node: str, dataset: Dataset) -> Attributes:
     numbers, categories, names, size = {}, {}, [], dataset.network.size
     blocks = [csr_array((size, 0))]
     first = np.where(nodes >= 0, rows[nodes], np.arange(len(nodes)))
+    values: np.ndarray
     for column in table.columns:
         if column == node or (column.isdecimal() and table.delimiter and table.columns.index(column) == 0):
             continue  # the second kind is a spreadsheet's nameless row index

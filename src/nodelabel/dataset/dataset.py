@@ -12,9 +12,9 @@ import pyarrow as pa
 
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import NotApplicableError
-from nodelabel.core.network import Network
 
 if TYPE_CHECKING:
+    from nodelabel.core.network import Network
     from nodelabel.dataset.attributes import Attributes
     from nodelabel.io.table import Table
 
@@ -55,6 +55,13 @@ class Reading:
     notes: list[str] = field(default_factory=list)  # whole sentences
 
 
+class _Scratch(dict[Hashable, Any]):
+    """Comes out empty when a dataset is copied deeply or sent to another process."""
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return type(self), ()
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     network: Network
@@ -63,8 +70,8 @@ class Dataset:
     aliases: dict[str, str] = field(default_factory=dict)  # another id of a node, to the one in the network
     reading: Reading = field(default_factory=Reading)
     node_table: Table | None = None  # a graph's own node attributes, after a first column "node"
-    _results: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
-    _locks: dict[Hashable, threading.Lock] = field(default_factory=dict, init=False, repr=False)
+    _results: dict[Hashable, Any] = field(default_factory=_Scratch, init=False, repr=False)
+    _locks: dict[Hashable, threading.Lock] = field(default_factory=_Scratch, init=False, repr=False)
 
     def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Do work that needs no labels once for each dataset, however many fits or threads ask for it."""

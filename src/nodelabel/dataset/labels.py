@@ -25,6 +25,7 @@ from nodelabel.io.tables import read_table
 LABEL_NAMES = frozenset({"class", "category", "group", "role", "community", "type", "topic", "target", "labels", "y"})
 HEADER_WORDS = NODE_NAMES | LABEL_NAMES - {"y"} | {"label"}
 POSITIVE = "positive"
+FEWEST_ROWS_TO_TELL_NAMES = 10
 MOST_CLASSES = 1000
 
 
@@ -117,8 +118,15 @@ def _columns(table: Table, options: ReadOptions, list_ok: bool) -> tuple[str, st
     label = table.find({"label"}, options.get("label_column"), "--label-column")
     node = node_column(table, options.get("node_column"), other_than=label)
     rest = [column for column in table.columns if column != node]
+    if label and options.get("label_column") is None and name_key(node) == "id" and holds_names(table, label):
+        rest.remove(label)  # Gephi's node tables keep the display name under Label
+        if not rest:
+            raise InputError(
+                f"{table.name}: {label!r} seems to hold names. If it holds classes, add --label-column {label}."
+            )
+        label = None
     if label is None and len(rest) > 1:
-        label = table.find(LABEL_NAMES, None, "--label-column")
+        label = table.find(LABEL_NAMES | {"modularityclass"}, None, "--label-column")
     if label is None and len(rest) == 1:
         label = rest[0]
     if label is None and not (list_ok and not rest):
@@ -127,6 +135,13 @@ def _columns(table: Table, options: ReadOptions, list_ok: bool) -> tuple[str, st
             + ("Name it with --label-column." if rest else "Add one, or use rank for a list of known positives.")
         )
     return node, label
+
+
+def holds_names(table: Table, column: str) -> bool:
+    """Whether a column's values hardly repeat, as names do and classes do not."""
+    text = table.text(column)
+    filled = text.filter(pc.not_equal(text, ""))
+    return len(filled) >= FEWEST_ROWS_TO_TELL_NAMES and len(filled.unique()) > 0.9 * len(filled)
 
 
 def _classes(table: Table, column: str) -> tuple[Ints, tuple[str, ...], list[str]]:

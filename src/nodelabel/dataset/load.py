@@ -15,7 +15,7 @@ from nodelabel.core.network import Network
 from nodelabel.dataset.aliases import load_aliases
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.edge_data import read_network
-from nodelabel.dataset.labels import read_labels
+from nodelabel.dataset.labels import holds_names, read_labels
 from nodelabel.dataset.options import ReadOptions, Source
 
 
@@ -83,8 +83,11 @@ def _own_labels(dataset: Dataset, options: ReadOptions) -> Source:
             f"{dataset.reading.name} holds no labels. Give LABELS: a table with a node and a label column."
         )
     column = table.find({"class"}, options.get("label_column"), "--label-column")
-    if column is None and "label" in table.columns and 2 * len(table.text("label").unique()) <= len(table) + 2:
-        column = "label"  # graph files also use this attribute for display names, which do not repeat
+    if column is None:
+        repeating = [name for name in table.columns[1:] if not holds_names(table, name)]
+        column = "label" if "label" in repeating else repeating[0] if len(repeating) == 1 else None
+        if column:
+            dataset.reading.notes.append(f"The labels are those of the node attribute {column!r}.")
     if column is None:
         raise InputError(
             f"Give LABELS, or name a node attribute of {dataset.reading.name} with --label-column. "

@@ -95,7 +95,8 @@ class Laplacian:
         def move(start: int, stop: int, length: Floats) -> Floats:
             return _move(start, stop, length, direction, image, inverse, values, residual, np.zeros((2, len(length))))
 
-        length = previous = np.zeros(values.shape[1])
+        length: Floats = np.zeros(values.shape[1])
+        previous = length
         reviewed = np.inf
         for step in range(max_steps + 1):
             size, energy = np.sum(run_blocks(move, blocks, length), axis=0)

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Floats
+from nodelabel.core.threads import even_blocks, thread_map
 
 Column = TypeVar("Column", pa.Array, pa.ChunkedArray)
 
@@ -59,21 +60,18 @@ def as_ids(text: Column) -> Column:
     >>> as_ids(pa.array(["Ann@X.org", "@Ann", "Ann"])).to_pylist()
     ['ann@x.org', '@Ann', 'Ann']
     """
-    present = bytes_present(text)
-    if present[128:].any():
+    content = raw_bytes(text)
+    if not content.isascii():
         text = pc.utf8_normalize(text, "NFC")
-    if present[ord("@")]:
+    if b"@" in content:
         text = pc.if_else(pc.match_substring_regex(text, r"^[^@\s]+@[^@\s]+$"), pc.utf8_lower(text), text)
     return text
 
 
-def bytes_present(text: Column) -> np.ndarray:
-    """Which of the 256 bytes may occur in a text column. It lets whole passes over clean columns be skipped."""
-    present = np.zeros(256, bool)
-    for chunk in text.chunks if isinstance(text, pa.ChunkedArray) else [text]:
-        offsets, content = string_buffers(chunk)
-        present[content[offsets[0] : offsets[-1]]] = True
-    return present
+def raw_bytes(text: Column) -> bytes:
+    """All the cells end to end. A quick search in them lets whole passes over clean columns be skipped."""
+    buffers = map(string_buffers, text.chunks if isinstance(text, pa.ChunkedArray) else [text])
+    return b"".join(content[offsets[0] : offsets[-1]].data for offsets, content in buffers)
 
 
 def string_buffers(chunk: pa.Array) -> tuple[np.ndarray, np.ndarray]:
@@ -110,7 +108,7 @@ def as_numbers(column: pa.ChunkedArray, decimal: str | None = None, *, comma_lik
     """
     if not (is_text(column.type) and (comma_likely or decimal == ",")):
         try:
-            return np.asarray(column.cast(pa.float64(), safe=False))
+            return _cast_in_threads(column)
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
             pass
     typed = as_text(column)
@@ -131,3 +129,13 @@ def as_numbers(column: pa.ChunkedArray, decimal: str | None = None, *, comma_lik
     text = pc.replace_substring(pc.replace_substring(text, "," if mark == "." else ".", ""), ",", ".")
     scale = np.where(np.asarray(pc.ends_with(typed, "%")), 0.01, 1)
     return np.where(np.asarray(missing), np.nan, np.asarray(text.cast(pa.float64())) * scale)
+
+
+def _cast_in_threads(column: pa.ChunkedArray) -> Floats:
+    numbers = np.empty(len(column))
+
+    def cast(block: tuple[int, int]) -> None:
+        numbers[slice(*block)] = column[slice(*block)].cast(pa.float64(), safe=False)
+
+    thread_map(cast, even_blocks(len(column), 4))
+    return numbers

@@ -13,10 +13,11 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from nodelabel.core.errors import InputError
+from nodelabel.core.threads import thread_map
 from nodelabel.io import cells
 from nodelabel.io.header import Rows, column_names, find_start, row_of_names, usual_width
 from nodelabel.io.table import Table, name_key
-from nodelabel.io.text import decode
+from nodelabel.io.text import Content, arrow_reader, decode
 
 DELIMITERS = ("\t", ";", "|", ",")  # in a tie the rarer sign wins, since commas also occur in names and numbers
 SAMPLE_BYTES = 1 << 20
@@ -36,7 +37,7 @@ class _Layout:
 
 def read_delimited(
     name: str,
-    data: bytes,
+    data: Content,
     read_again: Callable[[], bytes],
     words: Collection[str],
     header: bool | None,
@@ -60,11 +61,12 @@ def read_delimited(
     return Table(name, arrow, layout.has_header, None, row_number, layout.delimiter, layout.preamble)
 
 
-def _as_utf8(data: bytes) -> bytes:
-    return data if data.isascii() else decode(data).encode()
+def _as_utf8(data: Content) -> Content:
+    is_ascii = np.frombuffer(data, np.uint8).max(initial=0) < 128
+    return data if is_ascii else decode(data[:]).encode()
 
 
-def _find_layout(name: str, data: bytes, words: Collection[str], header: bool | None, spaces: bool) -> _Layout:
+def _find_layout(name: str, data: Content, words: Collection[str], header: bool | None, spaces: bool) -> _Layout:
     lines = [line.decode(errors="ignore") for line in data[:SAMPLE_BYTES].splitlines(keepends=True)]
     if len(data) > SAMPLE_BYTES and len(lines) > 1:
         lines.pop()
@@ -146,10 +148,10 @@ def _rows(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, int, list
         previous = reader.line_num
 
 
-def _body_rows(name: str, data: bytes, layout: _Layout) -> Iterator[tuple[int, list[str]]]:
+def _body_rows(name: str, data: Content, layout: _Layout) -> Iterator[tuple[int, list[str]]]:
     """The slow and exact reading: each row of data with its line number. It names whatever is wrong."""
     end = "\uffff"  # an unclosed quote swallows this line
-    lines = io.StringIO(f"{data.decode()}\n{end}\n", newline="")
+    lines = io.StringIO(f"{data[:].decode()}\n{end}\n", newline="")
     width = len(layout.names)
     for first, last, row in _rows(islice(lines, layout.lines_above, None), layout.delimiter):
         line = layout.lines_above + first
@@ -169,19 +171,19 @@ def _body_rows(name: str, data: bytes, layout: _Layout) -> Iterator[tuple[int, l
             yield line, row
 
 
-def _parse_quickly(data: bytes, layout: _Layout) -> pa.Table | None:
+def _parse_quickly(data: Content, layout: _Layout) -> pa.Table | None:
     """Arrow's threaded parser, or None where only the exact reading can be trusted."""
     start = 0
     for line_end in islice(re.finditer(rb"\r\n?|\n|\Z", data), layout.lines_above):
         start = line_end.end()
-    quoted = b'"' in data
-    if (quoted and f'{layout.delimiter} "'.encode() in data) or (
+    quoted = data.find(b'"') >= 0
+    if (quoted and data.find(f'{layout.delimiter} "'.encode()) >= 0) or (
         layout.delimiter == " " and _uneven_spaces(data, start)
     ):
         return None
     try:
         arrow = arrow_csv.read_csv(
-            pa.BufferReader(pa.py_buffer(data)[start:]),
+            arrow_reader(data, start),
             arrow_csv.ReadOptions(column_names=layout.names, block_size=BLOCK_BYTES),
             arrow_csv.ParseOptions(delimiter=layout.delimiter, newlines_in_values=quoted),
             arrow_csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(layout.names, pa.string())),
@@ -193,13 +195,13 @@ def _parse_quickly(data: bytes, layout: _Layout) -> pa.Table | None:
     return _without_filler_rows(arrow, layout)
 
 
-def _uneven_spaces(data: bytes, start: int) -> bool:
-    return data.startswith(b" ", start) or any(data.find(run, start) >= 0 for run in (b"\t", b"  ", b"\n ", b" \n"))
+def _uneven_spaces(data: Content, start: int) -> bool:
+    return data[start : start + 1] == b" " or any(data.find(run, start) >= 0 for run in (b"\t", b"  ", b"\n ", b" \n"))
 
 
 def _without_filler_rows(arrow: pa.Table, layout: _Layout) -> pa.Table:
     """Drop rows of empty cells, and repeats of the header."""
-    if not any(map(_may_hold_filler, arrow.columns[0].chunks, [layout.names[0]] * arrow.columns[0].num_chunks)):
+    if not any(thread_map(lambda chunk: _may_hold_filler(chunk, layout.names[0]), arrow.columns[0].chunks)):
         return arrow
     text = [cells.as_text(column) for column in arrow.columns]
     empty = np.all([pc.equal(column, "") for column in text], axis=0)
@@ -209,6 +211,9 @@ def _without_filler_rows(arrow: pa.Table, layout: _Layout) -> pa.Table:
 
 def _may_hold_filler(chunk: pa.Array, first_name: str) -> bool:
     offsets, content = cells.string_buffers(chunk)
-    if (offsets[1:] == offsets[:-1]).any() or (content[offsets[:-1]] <= ord(" ")).any():
+    if (offsets[1:] == offsets[:-1]).any():
         return True
-    return bool(pc.any(pc.equal(chunk, first_name)).as_py())
+    initials = content.take(offsets[:-1])
+    if (initials <= ord(" ")).any():
+        return True
+    return bool((initials == first_name.encode()[0]).any() and pc.any(pc.equal(chunk, first_name)).as_py())

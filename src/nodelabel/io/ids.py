@@ -1,5 +1,6 @@
 """Text ids to integers: the main cost of reading a large network."""
 
+import os
 from itertools import pairwise
 
 import numpy as np
@@ -7,15 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Ints
-from nodelabel.core.jit import kernel
-from nodelabel.core.prefetch import prefetch
 from nodelabel.core.threads import even_blocks, thread_count, thread_map
 from nodelabel.io.cells import string_buffers
 
+MOST_DIGITS = 40
 CELLS_PER_CALL = 1 << 16
 FEWEST_CELLS_TO_HASH = 1 << 18  # below this, Arrow is done before a kernel has loaded
-_BATCH = 128
-_LOW_HALF = (1 << 32) - 1
 
 
 def number_ids(*columns: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, list[Ints]]:
@@ -42,16 +40,28 @@ def number_ids(*columns: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, list[Int
 
 def sort_ids(ids: pa.Array, columns: list[Ints]) -> tuple[pa.Array, list[Ints]]:
     """Renumber in sorted order, so that no result depends on the order of rows. Digits sort as numbers."""
-    if pc.all(pc.ascii_is_decimal(ids)).as_py():
-        keys = pa.table({"length": pc.binary_length(ids), "id": ids})
-        order = np.asarray(pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")]))
-    else:
-        order = np.asarray(pc.sort_indices(ids))
+    digits = pc.all(pc.ascii_is_decimal(ids)).as_py() and pc.max(pc.binary_length(ids)).as_py()
+    order = _text_order(pc.ascii_lpad(ids, digits) if 0 < (digits or 0) <= MOST_DIGITS else ids)
     number = np.empty(len(ids), np.int32)
     number[order] = np.arange(len(ids))
     for codes in columns:
         _renumber(codes, number)
     return ids.take(order), columns
+
+
+def _text_order(ids: pa.Array) -> Ints:
+    """Sorts the first eight bytes that differ as one integer, and only the ties as strings."""
+    ends = [end.encode() for end in pc.min_max(ids).as_py().values() if end is not None]
+    offsets, content = string_buffers(ids)
+    starts = offsets[:-1] + len(os.path.commonprefix(ends))  # noqa: RUF071 (these are not paths)
+    padded = np.concatenate([content, np.zeros(8, np.uint8)])
+    beyond_end = (8 * (8 - np.minimum(offsets[1:] - starts, 8))).astype(np.uint64)
+    keys = np.ndarray((len(content) + 1,), ">u8", padded, strides=(1,))[starts] >> beyond_end << beyond_end
+    order = np.argsort(keys)
+    same = np.diff(keys[order]) == 0
+    tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
+    order[tied] = order[tied][np.asarray(pc.sort_indices(ids.take(order[tied])))]
+    return order
 
 
 def _renumber(codes: Ints, number: Ints) -> None:
@@ -65,12 +75,14 @@ def _concatenate(chunks: list[pa.Array]) -> pa.Array:
 
 def _number_in_threads(chunks: list[pa.Array]) -> tuple[pa.Array, Ints]:
     """Each thread numbers a run of chunks by itself; the later runs' ids then join the first run's table."""
+    from nodelabel.io.id_table import IdTable
+
     starts = np.cumsum([0, *map(len, chunks)])
     codes = np.empty(starts[-1], np.int32)
     runs = np.array_split(np.arange(len(chunks)), min(thread_count(), 4, len(chunks)))
 
-    def number(run: Ints) -> _IdTable:
-        table = _IdTable()
+    def number(run: Ints) -> IdTable:
+        table = IdTable()
         for index in run:
             table.add(chunks[index], codes[starts[index] : starts[index + 1]])
         return table
@@ -82,103 +94,3 @@ def _number_in_threads(chunks: list[pa.Array]) -> tuple[pa.Array, Ints]:
             first.add(ids.slice(start, CELLS_PER_CALL), merged[start : start + CELLS_PER_CALL])
         _renumber(codes[starts[run[0]] : starts[run[-1] + 1]], merged)
     return _concatenate(first.ids), codes
-
-
-class _IdTable:
-    """Open addressing. A slot holds 31 bits of hash and a place in `keys`, where an id is stored as one
-    word of length and number, and then its bytes in whole words."""
-
-    def __init__(self) -> None:
-        self.slots = np.zeros(1, np.int64)
-        self.keys = np.empty(1, np.int64)
-        self.words_used = 1  # so that no filled slot is zero
-        self.count = 0
-        self.ids: list[pa.Array] = []
-
-    def add(self, chunk: pa.Array, codes: Ints) -> None:
-        offsets, content = string_buffers(chunk)
-        size = int(offsets[-1] - offsets[0])
-        padded = np.concatenate([content[offsets[0] : offsets[-1]], np.zeros(8, np.uint8)])
-        word_at_byte = np.ndarray((size + 1,), "<i8", padded, strides=(1,))
-        self._make_room(self.count + len(chunk), self.words_used + 2 * len(chunk) + size // 8)
-        new_rows, hashes = np.empty(len(chunk), np.int64), np.empty(_BATCH, np.int64)
-        offsets = (offsets - offsets[0]).astype(np.int64)
-        added, self.words_used = _insert(
-            offsets, word_at_byte, self.slots, self.keys, self.words_used, self.count, hashes, codes, new_rows
-        )
-        self.count += added
-        self.ids.append(chunk.take(new_rows[:added]))
-
-    def _make_room(self, ids: int, words: int) -> None:
-        if 2 * ids > len(self.slots):
-            old, self.slots = self.slots, np.zeros(1 << (2 * ids).bit_length(), np.int64)
-            _move_slots(old, self.slots)
-        if words > len(self.keys):
-            old, self.keys = self.keys, np.empty(2 * words, np.int64)
-            self.keys[: self.words_used] = old[: self.words_used]
-
-
-@kernel
-def _move_slots(old: Ints, slots: Ints) -> None:
-    mask = len(slots) - 1
-    for entry in old:
-        if entry:
-            slot = entry >> 32 & mask
-            while slots[slot]:
-                slot = slot + 1 & mask
-            slots[slot] = entry
-
-
-@kernel
-def _insert(
-    offsets: Ints,
-    word_at_byte: Ints,
-    slots: Ints,
-    keys: Ints,
-    words_used: int,
-    count: int,
-    hashes: Ints,
-    codes: Ints,
-    new_rows: Ints,
-) -> tuple[int, int]:
-    """Number each string. Work goes in batches, so that a batch's cache misses overlap."""
-    mask, added = len(slots) - 1, 0
-
-    def word(start: int, stop: int) -> int:
-        return word_at_byte[start] if stop - start >= 8 else word_at_byte[start] & (1 << 8 * (stop - start)) - 1
-
-    for first in range(0, len(codes), _BATCH):
-        size = min(_BATCH, len(codes) - first)
-        for item in range(size):
-            start, stop = offsets[first + item], offsets[first + item + 1]
-            mixed = stop - start
-            for position in range(start, stop, 8):
-                mixed = (mixed ^ word(position, stop)) * 0x2545F4914F6CDD1D
-                mixed ^= mixed >> 32 & _LOW_HALF
-            hashes[item] = mixed * 0x5851F42D4C957F2D >> 33 & 0x7FFFFFFF
-            prefetch(slots, hashes[item] & mask)
-        for item in range(size):
-            prefetch(keys, slots[hashes[item] & mask] & _LOW_HALF)
-        for item in range(size):
-            row, slot = first + item, hashes[item] & mask
-            start, stop = offsets[row], offsets[row + 1]
-            while slots[slot]:
-                place = slots[slot] & _LOW_HALF
-                if slots[slot] >> 32 == hashes[item] and keys[place] >> 32 == stop - start:
-                    position = start
-                    while position < stop and keys[place + 1 + (position - start >> 3)] == word(position, stop):
-                        position += 8
-                    if position >= stop:
-                        break
-                slot = slot + 1 & mask
-            if not slots[slot]:
-                slots[slot] = hashes[item] << 32 | words_used
-                keys[words_used] = stop - start << 32 | count + added
-                words_used += 1
-                for position in range(start, stop, 8):
-                    keys[words_used] = word(position, stop)
-                    words_used += 1
-                new_rows[added] = row
-                added += 1
-            codes[row] = keys[slots[slot] & _LOW_HALF] & _LOW_HALF
-    return added, words_used

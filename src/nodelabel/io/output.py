@@ -95,24 +95,23 @@ def write_delimited(table: pa.Table, file: IO[bytes] | gzip.GzipFile, delimiter:
     return [GUARD_NOTE] if guarded else []
 
 
-def _lines(batch: pa.Table, delimiter: str) -> tuple[memoryview, bool]:
+def _lines(batch: pa.Table, delimiter: str) -> tuple[bytes, bool]:
     fields, guarded = [], False
     for column in batch.columns:
         if pa.types.is_floating(column.type):
             column = pc.if_else(pc.is_nan(column), None, column)
         text = column.combine_chunks().cast(pa.string()).fill_null("")
         if not (pa.types.is_floating(column.type) or pa.types.is_integer(column.type)):
-            present = cells.bytes_present(text)
-            if present[list(b"=+-@")].any():
+            content = cells.raw_bytes(text)
+            if any(sign in content for sign in b"=+-@"):
                 plain, text = text, cells.guard_formulas(text)
                 guarded |= text is not plain
-            if present[list(b',;\t"\r\n')].any():  # any delimiter, since a spreadsheet may split on another
+            if any(sign in content for sign in b',;\t"\r\n'):  # any delimiter, since a spreadsheet may split on another
                 quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
                 text = pc.if_else(pc.match_substring_regex(text, '[,;\t"\r\n]'), quoted, text)
         fields.append(text)
     fields[-1] = pc.binary_join_element_wise(fields[-1], "", "\n")
-    offsets, content = cells.string_buffers(pc.binary_join_element_wise(*fields, delimiter))
-    return content[offsets[0] : offsets[-1]].data, guarded
+    return cells.raw_bytes(pc.binary_join_element_wise(*fields, delimiter)), guarded
 
 
 def _python_rows(table: pa.Table) -> Iterator[list[object]]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import partial
 
 import pyarrow as pa
 
@@ -37,7 +39,7 @@ class Table:
     arrow: pa.Table
     has_header: bool = True
     decimal: str | None = None
-    row_number: Callable[[int], int] = field(default=lambda row: row + 1)
+    row_number: Callable[[int], int] = field(default_factory=lambda: partial(operator.add, 1))
     delimiter: str | None = None  # of a text file
     preamble: tuple[str, ...] = ()  # the titles and comments above the table
     header_is_guessed: bool = False  # a file seemed to have no header, and the user did not say

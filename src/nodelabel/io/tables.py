@@ -17,7 +17,7 @@ from nodelabel.io import cells
 from nodelabel.io.delimited import read_delimited
 from nodelabel.io.frames import table_from_object
 from nodelabel.io.table import Table
-from nodelabel.io.text import decode, read_bytes
+from nodelabel.io.text import Content, arrow_reader, decode, map_bytes, read_bytes
 
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -50,24 +50,24 @@ def read_table(
 
 
 def _read_file(path: Path, words: Collection[str], header: bool | None, sheet: str | None, spaces: bool) -> Table:
-    name, data = str(path), read_bytes(path)
-    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:1000]):
+    name, data = str(path), map_bytes(path)
+    if data[:4] == b"PAR1" and (data[-4:] == b"PAR1" or b"\0" in data[:1000]):
         return _without_empty_rows(_read_parquet(name, data))
-    if data.startswith(_WORKBOOK_MAGIC):
+    if data[:4] in _WORKBOOK_MAGIC:
         from nodelabel.io.workbook import read_workbook
 
-        return read_workbook(name, data, words, header, sheet)
+        return read_workbook(name, data[:], words, header, sheet)
     if {".jsonl", ".ndjson", ".json"} & {suffix.lower() for suffix in path.suffixes[-2:]}:
-        return _without_empty_rows(_read_json(name, decode(data)))
-    piped = None if path.is_file() else data
+        return _without_empty_rows(_read_json(name, decode(data[:])))
+    piped = None if path.is_file() else data[:]
     return read_delimited(name, data, lambda: piped or read_bytes(path), words, header, spaces)
 
 
-def _read_parquet(name: str, data: bytes) -> Table:
+def _read_parquet(name: str, data: Content) -> Table:
     from pyarrow.parquet import ParquetFile
 
     try:
-        arrow = ParquetFile(pa.BufferReader(data)).read()
+        arrow = ParquetFile(arrow_reader(data)).read()
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{name} is a damaged Parquet file ({error}). Write it again.") from None
     return Table(name, arrow.drop_columns([column for column in arrow.column_names if column.startswith("__index_")]))

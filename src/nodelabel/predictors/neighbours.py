@@ -13,7 +13,7 @@ def neighbour_votes(adjacency: Adjacency, known: Ints, classes: int, nodes: Ints
     votes = np.zeros((len(nodes), classes + 1))
     blocks = even_blocks(len(nodes), len(adjacency.indices) / adjacency.size)
     arrays = adjacency.indptr, adjacency.indices, adjacency.weights
-    run_blocks(_add_votes, blocks, *arrays, weighted, known, np.require(nodes, np.int64, "CW"), votes)
+    run_blocks(_add_votes, blocks, *arrays, weighted, known, np.require(nodes, np.int64, ["C", "W"]), votes)
     return votes[:, 1:]
 
 

@@ -28,7 +28,8 @@ def most_informative(network: Network, nodes: Ints, probabilities: Floats, count
 
     hoped = (surprise * (doubt + adjacency.unweighted() @ (doubt * sway)))[nodes]
     queue = [(-hoped[row], int(row)) for row in np.argsort(-hoped, kind="stable")[: 50 * count]]
-    rows, gains = [], []
+    rows: list[int] = []
+    gains = []
     while queue and len(rows) < count:
         _, row = heapq.heappop(queue)
         worth = gain(nodes[row])

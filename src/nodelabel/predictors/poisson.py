@@ -8,10 +8,10 @@ import numpy as np
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
-from nodelabel.core.scores import Scores
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.laplacian import Laplacian, Solution
 from nodelabel.predictors.everywhere import MassEverywhere
+from nodelabel.scoring.calibration import softmax
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Poisson:
         solution = self.potentials(network, labels)
         present = _sum_by(network.components, labels.one_hot(network.size))[network.components] > 0
         margins = solution.values / (np.abs(solution.values).mean() or 1)
-        mass = Scores.from_margins(np.where(present, margins, margins.min() - 1), present.any(axis=1)).shares * present
+        mass = softmax(np.where(present, margins, margins.min() - 1)) * present
         return MassEverywhere(network, labels, mass, "the pull of {name} is strongest here", solution.warnings)
 
     def potentials(self, network: Network, labels: Labels) -> Solution:

@@ -15,7 +15,7 @@ from nodelabel.predictors.auto.learners import Mix, Traits, class_sizes, profile
 from nodelabel.predictors.auto.pool import Pool
 
 JOINT_SPREAD = 0.5
-TRUST_IN_POOL = Belief(Kind.MIX, 1.0, 0.2, may_be_negative=False)
+TRUST_IN_POOL = Belief(Kind.MIX, 0.95, 0.1, may_be_negative=False)
 
 
 @dataclass(frozen=True)

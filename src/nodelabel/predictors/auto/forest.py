@@ -35,7 +35,7 @@ class Tree:
         threshold, counts = np.zeros(room, np.float32), np.zeros((room + 1, classes), np.float32)
         gains, tries = np.zeros(len(columns)), int(2 * np.sqrt(len(columns))) + 2
         used = _grow(columns, codes, rows, smallest_leaf, tries, seed, feature, threshold, child, spans, counts, gains)
-        shares = counts[:used] / np.diff(spans[:used]).astype(np.float32)
+        shares = (counts[:used] / np.diff(spans[:used])).astype(np.float32)
         return cls(feature[:used], threshold[:used], child[:used], shares, gains)
 
     def add_shares(self, values: Floats, rows: Ints, total: Floats) -> None:

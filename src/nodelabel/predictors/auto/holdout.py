@@ -40,7 +40,7 @@ class Seen:
             is_labelled[visible.nodes, fold] = 1
         counts = np.array([visible.counts for visible in labels], np.float32)
         centred = one_hot - is_labelled * (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
-        return cls(labels, *(matrix.reshape(size, -1) for matrix in (one_hot, centred, is_labelled)), counts)
+        return cls(labels, one_hot.reshape(size, -1), centred.reshape(size, -1), is_labelled.reshape(size, -1), counts)
 
     def by_fold(self, matrix: Floats) -> Floats:
         """The same matrix as (nodes, folds, classes)."""

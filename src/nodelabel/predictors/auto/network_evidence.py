@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from nodelabel.core.arrays import Floats
+from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.progress import progress
 from nodelabel.predictors.auto.evidence import Belief, Evidence, Kind
 from nodelabel.predictors.auto.holdout import Holdout, Seen
@@ -59,18 +59,19 @@ SOURCES: dict[str, tuple[Form, Belief]] = {
     "out-vote": (_share_of_votes, Belief(Kind.TARGETS, 0.0)),
     "two hops": (_lift, Belief(Kind.SHARED, 0.0)),
     "short walks": (_per_label, Belief(Kind.NEARBY, 0.0)),
-    "long walks": (_log_lift, Belief(Kind.NEARBY, 0.7)),
+    "long walks": (_log_lift, Belief(Kind.NEARBY, 0.7, may_be_negative=False)),
     "clamped walks": (_log_lift, Belief(Kind.NEARBY, 0.2)),
-    "rows": (_standard, Belief(Kind.SHARED, 0.1)),
-    "cosine rows": (_standard, Belief(Kind.SHARED, 0.3)),
-    "in-rows": (_standard, Belief(Kind.SHARED, 0.0)),
-    "out-rows": (_standard, Belief(Kind.SHARED, 0.0)),
-    "fine communities": (_standard, Belief(Kind.COMMUNITY, 0.2)),
-    "coarse communities": (_standard, Belief(Kind.COMMUNITY, 0.3)),
-    "attributes": (_standard, Belief(Kind.ATTRIBUTES, 0.3)),
+    "rows": (_standard, Belief(Kind.SHARED, 0.1, 1.0, may_be_negative=False)),
+    "cosine rows": (_standard, Belief(Kind.SHARED, 0.3, may_be_negative=False)),
+    "in-rows": (_standard, Belief(Kind.SHARED, 0.0, may_be_negative=False)),
+    "out-rows": (_standard, Belief(Kind.SHARED, 0.0, may_be_negative=False)),
+    "fine communities": (_standard, Belief(Kind.COMMUNITY, 0.2, may_be_negative=False)),
+    "coarse communities": (_standard, Belief(Kind.COMMUNITY, 0.3, may_be_negative=False)),
+    "profile and contacts": (_standard, Belief(Kind.PROFILE, 0.2, may_be_negative=False)),
+    "attributes": (_standard, Belief(Kind.ATTRIBUTES, 0.3, may_be_negative=False)),
     "contacts' attributes": (_standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.1)),
-    "attributes nearby": (_standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.6)),
-    "contacts' leanings": (_direction, Belief(Kind.NEARBY, 0.0)),
+    "attributes nearby": (_standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.6, may_be_negative=False)),
+    "contacts' leanings": (_direction, Belief(Kind.NEARBY, 0.15, 0.8)),
     "collective vote": (_lift, Belief(Kind.NEARBY, 0.0)),
 }
 # The collective round starts from these. Fixed weights, since learned ones would carry hidden labels back in.
@@ -100,7 +101,7 @@ def network_evidence(ties: Ties, views: list[View], holdout: Holdout) -> dict[st
     for name, values in raw.items():
         form, belief = SOURCES[name]
         values[in_use] = form(values[in_use], counts)
-        evidence[name] = Evidence(belief, values[holdout.hidden.nodes], partial(values.take, axis=0))
+        evidence[name] = Evidence(belief, values[holdout.hidden.nodes], partial(_rows_of, values))
     return evidence
 
 
@@ -150,6 +151,10 @@ def _collective_round(ties: Ties, seen: Seen, guess: Floats) -> Iterator[tuple[s
     for _ in range(COLLECTIVE_ROUNDS):
         votes = ties.both @ beliefs(0.6 * guess + 4 * seen.by_fold(votes / (ties.strength + 0.5)))
     yield "collective vote", votes
+
+
+def _rows_of(values: Floats, nodes: Ints) -> Floats:
+    return values.take(nodes, axis=0)
 
 
 def _total(values: Floats) -> Floats:

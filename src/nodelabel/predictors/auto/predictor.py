@@ -35,8 +35,8 @@ class Auto:
         with one_blas_thread():
             with progress("Describing the nodes"):
                 ties = dataset.cached("auto ties", lambda: Ties.of(dataset.network))
-                views = dataset.cached("auto views", lambda: linear_views(dataset, ties))
                 described = dataset.cached("auto profile", lambda: profile(dataset, ties))
+                views = dataset.cached("auto views", lambda: linear_views(dataset, ties, described))
             holdout = Holdout.plan(dataset.network, labels, rng)
             evidence = network_evidence(ties, views, holdout)
             with progress("Weighing the evidence"):
@@ -90,7 +90,7 @@ class FittedAuto:
         def evaluate(start: int) -> None:
             part = slice(start, start + step)
             terms, described = self.combiner.terms(nodes[part])
-            logits = np.sum(list(terms.values()), axis=0, dtype=np.float64)
+            logits = np.sum(list(terms.values()), axis=0).astype(np.float64)
             chosen = logits.argmax(axis=1) if codes is None else codes[part]
             drivers[nodes[part]] = find_drivers(self.combiner, terms, described, logits, chosen)
             probabilities[part] = softmax(logits)

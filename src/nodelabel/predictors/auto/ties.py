@@ -43,7 +43,7 @@ class Ties:
 
     def walks(self, seen: Seen) -> tuple[Floats, Floats]:
         """How often short and long random walks from each class visit a node, for its degree."""
-        step = seen.one_hot / self.strength
+        step: Floats = seen.one_hot / self.strength
         short, long = np.zeros_like(step), np.zeros_like(step)
         for length in range(1, WALK_STEPS + 1):
             step = self.average(step)
@@ -67,7 +67,7 @@ def shared_contacts(rows: Adjacency, columns: Adjacency, seen: Seen, *, cosine: 
 
     With `cosine`, rows have length 1 and popular contacts count for less. With `closed`, a node is its own contact.
     """
-    rarity = (np.maximum(columns.degrees, 1) + 2.0) ** -0.5 if cosine else np.ones(rows.size)
+    rarity: Floats = (np.maximum(columns.degrees, 1) + 2.0) ** -0.5 if cosine else np.ones(rows.size)
     squares = rows.with_weights(rows.weights**2) @ rarity + closed * rarity + 1e-9
     scale, rarity = _column((squares if cosine else np.full(rows.size, squares.mean())) ** -0.5), _column(rarity)
     penalty = 0.7 if cosine else 1.0

@@ -22,7 +22,7 @@ MOST_WORK_FOR_COMMUNITIES = 4_000_000  # edges + 10 * nodes
 MOST_ATTRIBUTE_CELLS = 64_000_000
 MOST_PROFILE_ATTRIBUTES = 64
 QUANTILES = 255
-SMOOTHING_STEPS, SMOOTHING_FADE = 8, 0.85
+SMOOTHING_STEPS = 8
 
 
 @dataclass(frozen=True)
@@ -32,21 +32,23 @@ class View:
     name: str
     values: Floats
     penalty: float | None = None  # None: the best of PENALTIES
-    PENALTIES: ClassVar[tuple[float, ...]] = (0.1, 0.3, 1.0, 3.0)
+    PENALTIES: ClassVar[tuple[float, ...]] = (1.0, 3.0, 10.0)
 
 
-def linear_views(dataset: Dataset, ties: Ties) -> list[View]:
+def linear_views(dataset: Dataset, ties: Ties, described: Features) -> list[View]:
     views = []
     if 0 < len(ties.both.indices) <= MOST_WORK_FOR_COMMUNITIES - 10 * ties.both.size:
         vectors, sizes = communities(ties.both, min(COMMUNITY_RANK, (ties.both.size + 1) // 2))
         views.append(View("fine communities", _unit_rows(vectors * sizes**2), 0.5))
         views.append(View("coarse communities", _unit_rows(vectors * sizes**6), 0.3))
+        joint = np.hstack([_balanced(described.values), _balanced(_contact_coordinates(ties)) * 0.7]) * np.float32(0.8)
+        views.append(View("profile and contacts", joint))
     if dataset.attributes:
         own = _attribute_coordinates(dataset.attributes)
-        step = nearby = own
-        for length in range(1, SMOOTHING_STEPS + 1):
+        step, nearby = own, np.zeros_like(own)
+        for _ in range(SMOOTHING_STEPS):
             step = (ties.both @ step + step) / (ties.strength + 1)
-            nearby = nearby + SMOOTHING_FADE**length * step
+            nearby += step
         views.append(View("attributes", own))
         views.append(View("contacts' attributes", _unit_rows(ties.average(own))))
         views.append(View("attributes nearby", _unit_rows(nearby)))
@@ -56,13 +58,13 @@ def linear_views(dataset: Dataset, ties: Ties) -> list[View]:
 def profile(dataset: Dataset, ties: Ties) -> Features:
     """Each node's place in the network, its activity and its plainer attributes, as normal scores."""
     parts = [structural_features(dataset.network)]
-    if activity := dataset.activity():
-        parts.append(activity)
-    if dataset.attributes:
-        own = _plain_attributes(dataset.attributes)
-        around = ties.average(normal_scores(own.values))
-        phrases = tuple((f"its contacts mostly: {low}", f"its contacts mostly: {high}") for low, high in own.phrases)
-        parts += [own, Features(around, tuple(f"contacts' {name}" for name in own.names), phrases)]
+    for own in (dataset.activity(), _plain_attributes(dataset.attributes) if dataset.attributes else None):
+        if own:
+            around = ties.average(normal_scores(own.values))
+            phrases = tuple(
+                (f"its typical contact: {low}", f"its typical contact: {high}") for low, high in own.phrases
+            )
+            parts += [own, Features(around, tuple(f"contacts' {name}" for name in own.names), phrases)]
     values = np.hstack([normal_scores(part.values) for part in parts])
     return Features(values, sum((part.names for part in parts), ()), sum((part.phrases for part in parts), ()))
 
@@ -115,9 +117,20 @@ def _attribute_coordinates(attributes: Attributes) -> Floats:
             basis, _ = leading_directions(lambda x, m=matrix: m.T @ (m @ x), matrix.shape[1], rank, 3)  # type: ignore[misc]
             parts.append(matrix @ basis)
         else:
-            parts.append(matrix if matrix is numbers else matrix.toarray())
-    values = np.hstack(parts)
-    values -= values.mean(axis=0)
+            parts.append(matrix if isinstance(matrix, np.ndarray) else matrix.toarray())
+    return _balanced(np.hstack(parts))
+
+
+def _contact_coordinates(ties: Ties) -> Floats:
+    """Who links to each node, in its leading directions."""
+    rows, columns = ((side or ties.both).unweighted() for side in (ties.incoming, ties.outgoing))
+    basis, _ = leading_directions(lambda x: columns @ (rows @ x), rows.size, min(COMMUNITY_RANK, rows.size), 2)
+    return rows @ basis
+
+
+def _balanced(values: Floats) -> Floats:
+    """Centred, with rows of length 1 on average."""
+    values = values - values.mean(axis=0)
     return np.ascontiguousarray(values / (np.sqrt((values**2).sum(axis=1).mean()) + 1e-20))
 
 

@@ -1,0 +1,27 @@
+"""`predict` as a whole process, on small networks and on other shapes."""
+
+from collections.abc import Iterator
+
+from benchmarks.harness import Row
+from benchmarks.networks import Files
+from benchmarks.suites.predict import SCRIPT
+
+
+def run(scale: float) -> Iterator[Row]:
+    edges = round(3_000_000 * scale)
+    Files(300_000).predict("harmonic")  # fills the kernel cache
+    for files in (
+        Files(10_000),
+        Files(edges, labelled=0.01),
+        Files(edges, "grid", labelled=0.01),
+        Files(edges, "components"),
+        Files(edges, classes=50),
+    ):
+        for method in ("vote", "harmonic"):
+            script = files.script(method, 2)
+            yield Row(
+                f"`{method}`, {files}", files.predict(method, 2), SCRIPT, script, f"accuracy {files.accuracy():.1%}"
+            )
+        yield Row(
+            "`auto`, the same", files.predict("auto"), f"{SCRIPT}, harmonic", script, f"accuracy {files.accuracy():.1%}"
+        )
