@@ -184,6 +184,20 @@ def test_a_page_that_fails_is_retried_although_its_feed_has_moved_on(site, crawl
     assert sql("SELECT text FROM articles") == [(LONG,)]
 
 
+def test_a_page_that_is_a_week_overdue_is_given_up(site, crawl, sql):
+    site.pages |= {"/feed": rss(item("a")), "/a": (500, {}, "")}
+    crawl("/feed")
+    assert crawl("/feed", full_text=False)["pages_waiting"] == 1
+    sql("UPDATE to_fetch SET next_try = next_try - 8 * 86400")
+    assert crawl("/feed", full_text=False)["pages_given_up"] == 1
+
+
+def test_requests_to_a_host_keep_their_distance(site, crawl):
+    site.pages |= {f"/{n}": rss() for n in range(3)}
+    summary = crawl(*site.pages, delay="1h")
+    assert (len(site.requests), summary["feeds_waiting"]) == (1, 3)
+
+
 def test_the_store_is_readable_during_a_crawl_and_whole_after_a_kill(site, store, sql, file):
     reached = threading.Event()
 

@@ -15,7 +15,7 @@ PUBLIC = "93.184.216.34"
 NAMES = {"news.example": [PUBLIC], "intranet.example": ["10.0.0.5"], "mixed.example": ["10.0.0.5", PUBLIC]}
 
 
-def crawl(store, feed, pages):
+def crawl(store, feed, pages, make_transport=httpx.MockTransport):
     """Return the round's summary and the requests that reached the transport."""
     requests = []
 
@@ -27,7 +27,7 @@ def crawl(store, feed, pages):
         status, headers, body = pages.get(request.url.path, (404, {}, ""))
         return httpx.Response(status, headers=headers, stream=httpx.ByteStream(body.encode()))
 
-    fetcher = Fetcher(Manners(delay=0), Memory(), resolver, httpx.MockTransport(answer))
+    fetcher = Fetcher(Manners(delay=0), Memory(), resolver, make_transport(answer))
     with open_store(store, create=True) as opened:
         return asyncio.run(Round(opened, fetcher).run({feed: set()}, 60)), requests
 
@@ -53,6 +53,22 @@ def test_the_checked_address_is_the_one_used_and_the_certificate_is_checked_agai
     _, requests = crawl(store, "https://mixed.example/feed", {})
     seen = {(request.url.host, request.headers["host"], request.extensions["sni_hostname"]) for request in requests}
     assert seen == {(PUBLIC, "mixed.example", "mixed.example")}
+
+
+def test_a_proxy_is_given_public_names_only(store, monkeypatch):
+    proxies = set()
+
+    def mock_the_real_transport(answer):
+        def transport(verify, proxy):
+            proxies.add(proxy)
+            return httpx.MockTransport(answer)
+
+        monkeypatch.setattr(httpx, "AsyncHTTPTransport", transport)
+
+    monkeypatch.setenv("https_proxy", "http://proxy.example:3128")
+    pages = {"/feed": (200, {}, rss({"title": "a", "link": "https://intranet.example/a"}))}
+    _, requests = crawl(store, "https://news.example/feed", pages, mock_the_real_transport)
+    assert ({request.url.host for request in requests}, proxies) == ({"news.example"}, {"http://proxy.example:3128"})
 
 
 def test_a_private_feed_that_the_user_listed_may_link_to_private_pages(store):

@@ -26,6 +26,7 @@ from nodelabel.news.store import Store, add_article, find_article, scalar, trans
 
 FEED_BYTES, PAGE_BYTES = 20 << 20, 5 << 20
 PAGE_ATTEMPTS = 4
+LONGEST_QUEUE = 7 * 86_400  # seconds that a page may be overdue, as behind a long Crawl-delay
 FIRST_BACK_OFF, LONGEST_BACK_OFF = 600, 86_400
 HOSTS_AT_ONCE = 4 * CONNECTIONS  # bounds the pages that wait in memory for their turn to be parsed
 COUNTS = (
@@ -69,6 +70,8 @@ class Round:
                 await self._visit(
                     "Fetching articles", self._page, store.execute(query, (time.time(),)).fetchall(), start + seconds
                 )
+            overdue = store.execute("DELETE FROM to_fetch WHERE next_try < ?", (time.time() - LONGEST_QUEUE,))
+            self.counts["pages_given_up"] += overdue.rowcount
         finally:
             await self.fetcher.close()
             self.parsers.shutdown(cancel_futures=True)
@@ -154,9 +157,7 @@ class Round:
             )
             self.counts["added"] += 1
             if self.full_text and item.has_page:
-                self.store.execute(
-                    "INSERT INTO to_fetch (article, private_ok) VALUES (?, ?)", (article, reply.private_ok)
-                )
+                self.store.execute("INSERT INTO to_fetch VALUES (?, ?, 0, ?)", (article, reply.private_ok, now))
         self.store.execute("INSERT OR IGNORE INTO carried VALUES (?, ?)", (article, feed))
 
     async def _page(self, url: str, article: int, private_ok: int, failures: int) -> None:

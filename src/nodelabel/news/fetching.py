@@ -206,7 +206,7 @@ class Fetcher:
                             raise
         except TimeoutError:
             raise FetchError(f"no whole answer in {self.manners.timeout:g} seconds") from None
-        except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, zlib.error) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, ImportError, zlib.error) as error:
             raise FetchError(str(error)[:200] or type(error).__name__) from None
 
     def _client(self, url: httpx.URL, host: _Host) -> httpx.AsyncClient:

@@ -49,17 +49,18 @@ class Articles:
         with progress("Storing articles", len(self.times)) as advance:
             for first in range(0, len(self.times), ROWS_PER_TRANSACTION):
                 rows = self.texts.slice(first, ROWS_PER_TRANSACTION).to_pylist()
+                keys = [content_key(row["title"], row["text"]) for row in rows]  # a running crawler's turn to write
                 with transaction(store):
                     for number, row in enumerate(rows, first):
-                        for outcome in self._store(store, number, **row):
+                        for outcome in self._store(store, number, keys[number - first], **row):
                             counts[outcome] += 1
                 advance(len(rows))
         return counts
 
-    def _store(self, store: Store, row: int, url: str, title: str, text: str) -> list[str]:
+    def _store(self, store: Store, row: int, key: str, url: str, title: str, text: str) -> list[str]:
         if not title and not text:
             return ["empty"]
-        time, key = self.times[row], content_key(title, text)
+        time = self.times[row]
         article = find_article(store, key)
         if is_new := article is None:
             article = add_article(store, key, time, url, title, text)

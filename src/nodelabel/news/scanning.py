@@ -28,11 +28,16 @@ def scan_new_articles(store: Store) -> int:
     done = last = 0
     with progress("Finding capitalised phrases", total) as advance:
         while done < total:
+            query = f"SELECT id, title, text {_UNSCANNED} ORDER BY id LIMIT {ARTICLES_PER_TRANSACTION}"
+            rows = store.execute(query, (last,)).fetchall()
+            # This part holds no lock, which gives a running crawler its turn to write.
+            texts = [full_text(title, body) for _, title, body in rows]
+            found = [list(find_phrases(text)) for text in texts]
             with transaction(store):
-                query = f"SELECT id, title, text {_UNSCANNED} ORDER BY id LIMIT {ARTICLES_PER_TRANSACTION}"
-                rows = store.execute(query, (last,)).fetchall()
-                for row in rows:
-                    _scan(store, *row)
+                for (article, _, body), text, phrases in zip(rows, texts, found, strict=True):
+                    if not scalar(store, "SELECT count(*) FROM scans WHERE article = ?", article):
+                        story = story_of(store, article, body)
+                        _record(store, article, story, text, phrases if story == article else [])
             if not rows:  # another process has scanned the rest
                 break
             done, last = done + len(rows), rows[-1][0]
@@ -49,10 +54,7 @@ def full_text(title: str, body: str) -> str:
     return _ODD_SPACES.sub(" ", text)
 
 
-def _scan(store: Store, article: int, title: str, body: str) -> None:
-    story = story_of(store, article, body)
-    text = full_text(title, body) if story == article else ""
-    phrases = list(find_phrases(text))
+def _record(store: Store, article: int, story: int, text: str, phrases: list[Phrase]) -> None:
     held = {word for phrase in phrases if " " in phrase.text for word in phrase.text.split()}
     ids = []
     for phrase in _first_sightings(phrases):

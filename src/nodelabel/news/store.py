@@ -51,12 +51,13 @@ CREATE VIEW tags AS
 @contextmanager
 def open_store(path: str | PathLike[str], *, create: bool = False) -> Iterator[Store]:
     """Open a store. Any number of processes may have it open; each writes in short `transaction`s."""
-    if not create and not Path(path).exists():
+    path = Path(path).expanduser()
+    if not create and not path.exists():
         raise InputError(
             f"There is no store {path}. Fill one with `news crawl` or `news add`, or name it with --store."
         )
     try:
-        with closing(sqlite3.connect(Path(path).absolute(), SECONDS_TO_WAIT_FOR_A_WRITER)) as store:
+        with closing(sqlite3.connect(path.absolute(), SECONDS_TO_WAIT_FOR_A_WRITER)) as store:
             store.isolation_level = None
             _prepare(store, path, create)
             yield store
