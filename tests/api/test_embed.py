@@ -41,6 +41,17 @@ def test_embed_writes_positions_and_a_summary(cli, file):
     assert summary.items() >= {"nodes": 8, "edges": 13, "dims": 2, "optimiser": "lbfgs", "converged": True}.items()
 
 
+def test_positions_can_be_attached_to_a_graph_file(cli, file, tmp_path):
+    cli("embed", file("edges.csv", as_csv(CLIQUES)), "--out", tmp_path / "g.gexf")
+    assert nl.load(tmp_path / "g.gexf").node_table.columns[-2:] == ["z1", "z2"]
+
+
+def test_a_fit_that_has_not_converged_says_so(monkeypatch):
+    monkeypatch.setattr("nodelabel.graph.latent.optimisers.MOST_ITERATIONS", 2)
+    for result in nl.embed(CLIQUES), nl.embed(CLIQUES, SIDES), nl.predict(CLIQUES, SIDES, method="latent-lda"):
+        assert "not converged" in result.summary["warnings"][0]
+
+
 def test_tomorrows_nodes_are_classified_from_a_saved_space(cli, file, tmp_path, monkeypatch):
     edges, labels = file("edges.csv", as_csv(CLIQUES)), file("labels.csv", as_csv(SIDES.items(), "node,label"))
     saved = tmp_path / "space.parquet"

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from nodelabel.api.result import Result
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.dataset.dataset import Dataset
+from nodelabel.dataset.options import Path
+from nodelabel.io.graph_files import is_graph_output, write_graph_file
 
 if TYPE_CHECKING:
     from nodelabel.api.latent_space import LatentSpace
@@ -26,6 +28,12 @@ class Embedding(Result):
     dataset: Dataset
     nodes: Ints
     positions: Floats
+
+    def write(self, path: Path) -> list[str]:
+        """Write the table. A .graphml or .gexf file gets the whole network, with these columns attached."""
+        if is_graph_output(path):
+            return write_graph_file(path, self.dataset.network, self.table)
+        return super().write(path)
 
     def summary_lines(self) -> list[str]:
         summary = self.summary

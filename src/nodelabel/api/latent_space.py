@@ -135,8 +135,6 @@ class LatentSpace:
         summary = self._summary(dataset, "fit", int(space.placed.sum()))
         if alone := len(nodes) - summary["placed"]:
             summary["notes"].append(f"Nodes without ties, left at the centre: {alone:,}.")
-        if space.fit.converged is False:
-            summary["warnings"].append(f"The optimiser had not converged after {space.fit.iterations:,} iterations.")
         if state.labels is not None:
             given = state.labels.per_node(len(nodes))
             columns |= self._label_columns(state.assessed[1].scores(nodes), space.positions, given)
@@ -237,9 +235,11 @@ class LatentSpace:
         state, space = self._state, self.geometry
         summary = dataset_summary(dataset)
         summary |= {"task": task, "placed": placed, "space_nodes": int(space.placed.sum())}
-        summary |= vars(space.settings) | vars(space.fit) | {"intercept": space.intercept, "warnings": []}
+        summary |= vars(space.settings) | vars(space.fit) | {"intercept": space.intercept, "warnings": space.warnings}
         summary["dims_chosen"] = self.dims is None and state.labels is not None
         summary["notes"] += state.notes
+        if dataset.attributes:
+            summary["notes"].append("The attributes are not used: positions come from ties alone.")
         if state.labels is not None and task != "drift":
             trust, warnings = trust_summary(state.assessed[0], state.nodes, np.zeros(0, int), np.zeros(0), 0)
             name = state.classifier if isinstance(state.classifier, str) else type(state.classifier).__name__

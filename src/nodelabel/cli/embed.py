@@ -69,7 +69,7 @@ def command(
             result.summary["saved"] = save
         return result
 
-    deliver(compute, inputs=inputs, out=out, as_json=as_json, report=report)
+    deliver(compute, inputs=inputs, out=out, as_json=as_json, report=report, more_formats=(".graphml", ".gexf"))
 
 
 def _as_options(params: dict[str, str]) -> dict[str, Any]:

@@ -84,6 +84,10 @@ class LatentClassifier:
     classifier: Classifier
     informed: Bools  # the nodes that some path joins to a label; where the others lie is an accident
 
+    @property
+    def warnings(self) -> list[str]:
+        return self.space.warnings
+
     def scores(self, nodes: Ints) -> Scores:
         return self.classifier.scores(self.space.positions[nodes], self.informed[nodes])
 

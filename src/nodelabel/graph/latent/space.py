@@ -65,6 +65,12 @@ class Space:
     def placed(self) -> Bools:
         return self.degrees > 0
 
+    @property
+    def warnings(self) -> list[str]:
+        if self.fit.converged is False:
+            return [f"The latent positions had not converged after {self.fit.iterations:,} iterations."]
+        return []
+
     def ties(self, network: Network) -> Ties:
         """Any network's ties, as this space's model sees them."""
         return Ties.of(network, poisson=self.settings.model == "poisson", effects=self.effects, unit=self.unit)
