@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
-
-from nodelabel.dataset.dataset import Dataset
-from nodelabel.dataset.options import Path
+from nodelabel.core.errors import NodelabelError
+from nodelabel.core.progress import progress
+from nodelabel.report import check_report_name
 
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
+    import pyarrow as pa
+    from matplotlib.figure import Figure
+
+    from nodelabel.dataset.dataset import Dataset
+    from nodelabel.dataset.options import Path
 
 
 @dataclass(eq=False, repr=False)
@@ -36,6 +41,26 @@ class Result:
 
         return write_table(self.table, path)
 
+    def report(self, path: Path) -> None:
+        """Write one HTML page that holds the answer and how far to trust it, and works offline."""
+        from nodelabel.api.pages import page_of
+        from nodelabel.io.output import atomic_path
+        from nodelabel.report.html import document
+
+        check_report_name(path)
+        with atomic_path(path) as partial, progress("Drawing the report"):
+            partial.write_text(document(page_of(self)), encoding="utf-8", errors="replace")
+
+    def figures(self) -> dict[str, Figure]:
+        """The report's charts as matplotlib figures, by name. This needs the extra `plots`."""
+        from nodelabel.api.pages import page_of
+
+        if find_spec("matplotlib") is None:
+            raise NodelabelError("Figures need matplotlib, from the plots extra. Run: pip install 'nodelabel[plots]'")
+        from nodelabel.report.figures import figure
+
+        return {chart.name: figure(chart) for chart in page_of(self).charts()}
+
     def summary_lines(self) -> list[str]:
         """The summary in sentences."""
         summary = self.summary
@@ -53,6 +78,12 @@ class Result:
 
     def __len__(self) -> int:
         return self.table.num_rows
+
+    def _repr_html_(self) -> str:
+        from nodelabel.api.pages import page_of
+        from nodelabel.report.html import fragment
+
+        return fragment(page_of(self))
 
     def __repr__(self) -> str:
         from nodelabel.io.terminal import printable

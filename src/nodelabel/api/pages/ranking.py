@@ -1,0 +1,112 @@
+"""The report of `rank`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from nodelabel.api.pages.common import UNTESTED, input_facts, passed
+from nodelabel.api.rank import SIGNIFICANCE, Ranking
+from nodelabel.predictors.wording import spoken
+from nodelabel.report.bar_charts import evidence_chart
+from nodelabel.report.colours import ALARM, HIGHLIGHT
+from nodelabel.report.explorer import Explorer
+from nodelabel.report.maps import Colouring, network_map
+from nodelabel.report.page import Page, Section, Stat, Verdict
+from nodelabel.report.ranking_charts import alc_chart, lift_chart, roc_chart
+from nodelabel.report.text import counted, file_name, shown
+
+MOST_HIGHLIGHTED = 100
+_NOT_A_TARGET = "#7f9fd8"
+
+
+def ranking_page(result: Ranking) -> Page:
+    summary, target = result.summary, shown(spoken(result.summary["target"]), 60)
+    headline = f"{counted(summary['ranked'], 'node')} ranked for {target}"
+    basis = (
+        "known positives alone" if summary["positives_only"] else f"known targets among {summary['labelled']:,} labels"
+    )
+    lead = f"The ranking learned from {summary['positives']:,} {basis}."
+    stats = [Stat("Ranked", f"{summary['ranked']:,}", "nodes without a label")]
+    charts, verdict = evidence_chart(summary["evidence"]), UNTESTED
+    if result.tested is None:
+        headline += ", untested"
+    else:
+        k, found, by_chance = summary["k"], summary["found_in_top_k"], summary["chance_in_top_k"]
+        others = (
+            "unlabelled nodes, some of which may be targets too" if summary["positives_only"] else "other hidden labels"
+        )
+        lead += (
+            f" To test it, {summary['hidden_positives']:,} targets were hidden among "
+            f"{summary['hidden_labels'] - summary['hidden_positives']:,} {others}. "
+            f"The top {k:,} held {_count(found)} of them, where chance gives {_count(by_chance)}."
+        )
+        if min(part["p_value"] for part in summary["lift"].values()) > SIGNIFICANCE / 2:
+            headline, verdict = (
+                f"{headline}, but not clearly better than by chance",
+                Verdict("Not clearly better than chance", "poor"),
+            )
+        else:
+            verdict = passed(summary, "Clearly better than chance")
+            if found >= 1.1 * by_chance:
+                headline += f". In the test, the top held {_count(found / by_chance)} times as many as by chance."
+        stats = [
+            Stat(f"Targets in the test's top {k:,}", _count(found), f"chance gives {_count(by_chance)}"),
+            _lift_stat("AUC′, the whole list", summary["lift"]["all"]),
+            _lift_stat(f"ALC′, the top {k:,}", summary["lift"]["top"]),
+            *stats,
+        ]
+        curves = {summary["method"]: result.curves} if result.curves else {}
+        charts = [lift_chart(curves, target, k), roc_chart(curves), alc_chart(*result.tested, k), *charts]
+    scale = "For AUC′ and ALC′, 0 is chance and 1 is perfect. Everything here was measured on hidden labels."
+    return Page(
+        "Ranking",
+        file_name(summary["input"]),
+        headline,
+        lead,
+        verdict,
+        stats,
+        summary["warnings"],
+        explorer=_explorer(result, target),
+        sections=[Section("How far to trust it", charts, scale * bool(result.tested))],
+        facts=input_facts(summary),
+        notes=summary["notes"],
+    )
+
+
+def _count(value: float) -> str:
+    """Tied scores share their places, so a count may have a fraction."""
+    return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
+
+
+def _lift_stat(name: str, lift: Mapping[str, Any]) -> Stat:
+    low, high = lift["interval"]
+    chance = "p < 0.001" if lift["p_value"] < 0.001 else f"p = {lift['p_value']:.2g}"
+    return Stat(name, f"{lift['value']:.2f}", f"95% interval {low:.2f} to {high:.2f}; {chance}")
+
+
+def _explorer(result: Ranking, target: str) -> Explorer:
+    network, labels, summary = result.dataset.network, result.labels, result.summary
+    asked_for_a_top = len(result) < summary["ranked"]
+    top = result.nodes[: min(MOST_HIGHLIGHTED, len(result) if asked_for_a_top else max(len(result) // 20, 3))]
+    codes = labels.per_node(network.size)
+    known = codes >= 0
+    codes[known] = 2 - codes[known]
+    codes[top] = 0
+    classes = [f"top {len(top):,}", target, labels.classes[0]]
+    colouring = Colouring(classes, [HIGHLIGHT, ALARM, _NOT_A_TARGET], codes, known, unclassed="ranked lower")
+    caption = (
+        "Linked nodes are drawn close; the labels play no part in that. Known targets are red, and the top is orange."
+    )
+    meaning = (
+        "The score only orders them." if summary["positives_only"] else f"The score is the probability of {target}."
+    )
+    return Explorer(
+        network,
+        colouring,
+        lambda: network_map(network, colouring, caption, top if len(top) else None, ringed=codes == 1),
+        "The ranking",
+        f"The likeliest nodes come first. {meaning}",
+        result.table,
+        result.nodes,
+        {} if summary["positives_only"] else {"score": "share"},
+        best_first=True,
+    )

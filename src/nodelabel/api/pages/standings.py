@@ -1,0 +1,221 @@
+"""The reports of `compare` and of a study."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nodelabel.api.comparison import Comparison, Study, _protocol, _remarks, paper_table
+from nodelabel.api.pages.common import input_facts
+from nodelabel.predictors.wording import spoken
+from nodelabel.report.chart import Chart
+from nodelabel.report.method_charts import AUC_PRIME, ERROR, Measure, cost_chart, standings_chart
+from nodelabel.report.page import MOST_COLUMNS, Column, Page, Section, Stat, Table, Verdict
+from nodelabel.report.ranking_charts import lift_chart, roc_chart
+from nodelabel.report.text import counted, file_name, shown
+from nodelabel.study.paper_table import PaperTable, legend
+from nodelabel.study.standings import Row
+
+MOST_CURVES, MOST_NAMED = 6, 5
+MOST_SETTINGS_DRAWN = 60
+Summary = Mapping[str, Any]
+
+
+def comparison_page(result: Comparison) -> Page:
+    summary = result.summary
+    measure, rows = _ranked(summary)
+    blocks: list[Chart | Table] = [*_charts(summary, result.repeats)]
+    if curves := {
+        row["method"]: result.curves[row["method"]] for row in rows[:MOST_CURVES] if row["method"] in result.curves
+    }:
+        remark = (
+            " In the first repeat" + f", for the {len(curves)} best methods."
+            if len(rows) > len(curves)
+            else " In the first repeat."
+        )
+        blocks += [
+            replace(chart, caption=chart.caption + remark)
+            for chart in (lift_chart(curves, summary["target"]), roc_chart(curves))
+        ]
+    return Page(
+        "Comparison of methods",
+        file_name(summary["input"]),
+        _headline(summary),
+        f"{_gap(rows)} {_design(summary)}",
+        _verdict(measure, rows),
+        _stats(summary),
+        opening=[Section("", [*blocks, _results_table(summary)])],
+        facts=input_facts(summary),
+        notes=[*summary["notes"], *_remarks(summary)],
+    )
+
+
+def study_page(result: Study) -> Page:
+    settings = result.summary["settings"]
+    wins = Counter(row["method"] for setting in settings for row in setting["average"] if row["best"])
+    good = Counter(row["method"] for setting in settings for row in setting["average"] if row["significant"] is False)
+    leaders = [shown(name, 40) for name, count in wins.items() if count == max(wins.values())]
+    headline, stats = "No method could be scored", []
+    if leaders:
+        verb = "is" if len(leaders) == 1 else "are each"
+        headline = f"{_listed(leaders)} {verb} best in {max(wins.values()):,} of {counted(len(settings), 'setting')}"
+        name, count = good.most_common(1)[0]
+        stats = [
+            Stat(
+                "Most dependable", shown(name, 40), f"best or not significantly worse in {count:,} of {len(settings):,}"
+            )
+        ]
+    stats += [
+        Stat("Settings", f"{len(settings):,}", f"on {counted(len({own['network'] for own in settings}), 'network')}"),
+        Stat("Methods", f"{len(settings[0]['average']):,}"),
+        Stat(
+            "Trials",
+            f"{result.summary['trials_run'] + result.summary['trials_resumed']:,}",
+            "each one fit and its test",
+        ),
+    ]
+    # Settings in rows, since a study may have many more of them than of methods.
+    overview = PaperTable.of("", [(setting["name"], setting["average"]) for setting in settings])
+    header, *cells = zip(*overview.rows, strict=True)
+    turned = [
+        [header[0]._replace(text=setting["name"], best=False), *row]
+        for setting, row in zip(settings, cells, strict=True)
+    ]
+    targeted = {setting["target"] is not None for setting in settings}
+    caption = " With a target: ".join(legend(kind, "bold") for kind in sorted(targeted))
+    table = _table(
+        "All settings",
+        caption,
+        overview
+        if len(settings) < len(header)
+        else PaperTable("", ["setting", *(cell.text for cell in header)], turned),
+    )
+    return Page(
+        "Study",
+        file_name(result.summary["input"]),
+        headline,
+        "In each setting, every method was tested on the same hidden labels, and each gap to the best was tested.",
+        stats=stats,
+        opening=[Section("", [table])],
+        sections=[_setting(result, setting, index < MOST_SETTINGS_DRAWN) for index, setting in enumerate(settings)],
+        notes=[*result.summary["notes"], *(f"{own['name']}: {line}" for own in settings for line in _remarks(own))],
+    )
+
+
+def _setting(study: Study, summary: dict[str, Any], drawn: bool) -> Section:
+    keys = {"network": summary["network"], "labelling": summary["labelling"], "train_share": summary["train_share"]}
+    repeats = study.repeats
+    for name, value in keys.items():
+        repeats = repeats.filter(pc.field(name) == value)
+    charts = (
+        [replace(chart, name=f"{summary['name']}: {chart.name}") for chart in _charts(summary, repeats)]
+        if drawn
+        else []
+    )
+    introduction = f"{_headline(summary)}. {_gap(_ranked(summary)[1])} {_design(summary)}"
+    return Section(shown(summary["name"]), [*charts, _results_table(summary)], introduction)
+
+
+def _ranked(summary: Summary) -> tuple[Measure, list[Row]]:
+    measure = ERROR if summary["target"] is None else AUC_PRIME
+    return measure, measure.best_first(summary["average"])
+
+
+def _charts(summary: Summary, repeats: pa.Table) -> list[Chart]:
+    measure, rows = _ranked(summary)
+    by_method: dict[str, list[float]] = defaultdict(list)
+    means = repeats.group_by(["method", "repeat"], use_threads=False).aggregate([(measure.key, "mean")])
+    for row in means.drop_null().to_pylist():
+        by_method[row["method"]].append(row[f"{measure.key}_mean"])
+    return [standings_chart(rows, by_method, measure), cost_chart(rows, measure)] if rows else []
+
+
+def _headline(summary: Summary) -> str:
+    measure, rows = _ranked(summary)
+    if not rows:
+        return "No method could be scored"
+    best, value = [shown(row["method"], 40) for row in rows if row["best"]], measure.spell(rows[0][measure.key])
+    if len(rows) == 1:
+        return f"{best[0]} has an {measure.name} of {value}"
+    if summary["target"] is None:
+        return f"{_listed(best)} {'has' if len(best) == 1 else 'share'} the lowest error, {value}"
+    target = shown(spoken(summary["target"]), 60)
+    return f"{_listed(best)} {'finds' if len(best) == 1 else 'find'} {target} best, with an AUC′ of {value}"
+
+
+def _gap(rows: Sequence[Row]) -> str:
+    if tied := [shown(row["method"], 40) for row in rows if row["significant"] is False and not row["best"]]:
+        return f"The data cannot tell the best from {_listed(tied)}."
+    return "Every other method is significantly worse." * any(row["significant"] for row in rows)
+
+
+def _design(summary: Summary) -> str:
+    tasks = f" The figures average {len(summary['tasks']):,} tasks, each one class against the rest."
+    return f"{shown(_protocol(dict(summary)))}.{tasks * (len(summary['tasks']) > 1)}"
+
+
+def _verdict(measure: Measure, rows: Sequence[Row]) -> Verdict | None:
+    if rows and measure.sign * rows[0][measure.key] >= measure.sign * measure.chance(rows[0])[0]:
+        return Verdict("No method beats guessing", "poor")
+    if len(rows) < 2:
+        return None
+    return (
+        Verdict("A clear winner", "good")
+        if all(row["significant"] for row in rows[1:])
+        else Verdict("No clear winner", "careful")
+    )
+
+
+def _stats(summary: Summary) -> list[Stat]:
+    measure, rows = _ranked(summary)
+    if not rows:
+        return []
+    best, asked = rows[0], len(summary["average"])
+    quickest = min((row for row in rows if row["significant"] is False), key=lambda row: row["seconds"])
+    if summary["target"] is None:
+        second = Stat("Error by guessing", measure.spell(best["baseline_error"]), "always the commonest class")
+    else:
+        second = Stat(
+            f"Its ALC′, the top {summary['top']:,}", f"{best['alc_prime_k']:.3f}", "0 is chance, and 1 is perfect"
+        )
+    seconds = np.format_float_positional(quickest["seconds"], 2, fractional=False, trim="-")
+    return [
+        Stat(f"Best {measure.name}", measure.spell(best[measure.key]), shown(best["method"], 40)),
+        second,
+        Stat(
+            "Quickest of the best",
+            shown(quickest["method"], 40),
+            f"{seconds} s, with {measure.name} {measure.spell(quickest[measure.key])}",
+        ),
+        Stat("Methods scored", f"{len(rows):,}", f"of {asked:,}; the notes below say why" * (asked > len(rows))),
+    ]
+
+
+def _results_table(summary: dict[str, Any]) -> Table:
+    return _table("The results", legend(summary["target"] is not None, "bold"), paper_table(summary, ""))
+
+
+def _table(title: str, caption: str, table: PaperTable) -> Table:
+    """With many columns the last, which may be the average, comes first."""
+    last = len(table.header) - 1
+    order = [0, last, *range(1, last)][:MOST_COLUMNS] if table.header[last] == "Avg." else list(range(last + 1))
+    caption += f" --out writes all {last:,} columns." * (len(order) <= last)
+    columns = [Column(shown(table.header[index], 60), "number" if index else "text") for index in order]
+    rows = [[shown(row[index].text) for index in order] for row in table.rows]
+    bold = {(at, place) for at, row in enumerate(table.rows) for place, index in enumerate(order) if row[index].best}
+    return Table(title, caption, columns, rows, bold)
+
+
+def _listed(names: Sequence[str]) -> str:
+    """
+    >>> _listed("abc"), _listed("abcdefg")
+    ('a, b and c', 'a, b, c, d and 3 others')
+    """
+    *first, last = (
+        names if len(names) <= MOST_NAMED else [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1} others"]
+    )
+    return f"{', '.join(first)} and {last}" if first else last

@@ -1,0 +1,118 @@
+"""The map, the searchable table of nodes, and what the page tells of a node that the reader chooses."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.network import Network
+from nodelabel.predictors.wording import spoken
+from nodelabel.report.maps import Colouring, NodeMap
+from nodelabel.report.page import Table, cells_of
+from nodelabel.report.sampling import some_of
+from nodelabel.report.text import percent, shown
+
+LISTED_WHOLE, LISTED_OF_MANY = 25_000, 5000
+CONTACTS_IN_ALL, MOST_CONTACTS = 200_000, 100
+LIKELIEST, STARTERS = 3, 10
+MOST_BYTES = 6_000_000
+
+
+@dataclass(frozen=True)
+class Explorer:
+    """Row i of `table` is about node `nodes[i]`."""
+
+    network: Network
+    colouring: Colouring
+    draw: Callable[[], NodeMap]  # put off, since a notebook may not need it
+    title: str
+    caption: str
+    table: pa.Table
+    nodes: Ints
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    best_first: bool = False  # of a long table, list the top and not a sample
+    chances: Floats | None = None  # (rows, classes)
+    in_notebook: bool = False  # whether the map is
+
+    @cached_property
+    def map(self) -> NodeMap:
+        return self.draw()
+
+    def first_rows(self, count: int) -> Table:
+        return Table(self.title, "", *cells_of(self.table.slice(0, count), self.kinds))
+
+    def contents(self) -> tuple[Table, dict[str, Any]]:
+        """The table, and the data of the page's script. With very long ids, fewer rows and contacts are kept."""
+        count = len(self.nodes) if len(self.nodes) <= LISTED_WHOLE else LISTED_OF_MANY
+        contacts = int(np.clip(CONTACTS_IN_ALL // (count + len(self.map.nodes)), 8, MOST_CONTACTS))
+        while True:
+            table, data = self._contents(count, contacts)
+            if not count or len(to_json([table.rows, data]).encode()) <= MOST_BYTES:
+                return table, data
+            count, contacts = count // 4, contacts // 3
+
+    def _contents(self, count: int, most_contacts: int) -> tuple[Table, dict[str, Any]]:
+        drawn, colouring, every = self.map.nodes, self.colouring, np.arange(len(self.nodes))
+        rows = every[:count] if self.best_first else some_of(every, count)
+        rows = np.union1d(rows, np.flatnonzero(np.isin(self.nodes, drawn)) if count else rows)
+        caption = self.caption
+        if len(rows) < len(every):
+            which = f"the first {count:,}" if self.best_first else f"{count:,} drawn at random"
+            caption += f" Of {len(every):,} rows, this page holds {which}, and those on the map. --out writes them all."
+        table = Table(self.title, caption, *cells_of(self.table.take(rows), self.kinds), searchable=True)
+
+        # The script numbers nodes so: those on the map, others in the table, and then their further contacts.
+        detailed = np.concatenate([drawn, np.setdiff1d(self.nodes[rows], drawn)])
+        contacts = [self._contacts(node, most_contacts) for node in detailed.tolist()]
+        listed = np.concatenate([detailed, np.setdiff1d(np.concatenate(contacts), detailed)])
+        number = np.zeros(self.network.size, np.int64)
+        number[listed] = np.arange(len(listed))
+        used, codes = np.unique(np.append(colouring.codes[listed], -1), return_inverse=True)
+        names, colours = [*colouring.classes, colouring.unclassed], [*colouring.colours, colouring.unclassed_colour]
+        starters = self.nodes[rows]
+        if not self.best_first:
+            starters = starters[np.argsort(-self.network.adjacency.degrees[starters], kind="stable")]
+        return table, {
+            "classes": [(shown(spoken(names[code])), colours[code]) for code in used],
+            "legend": np.searchsorted(used, colouring.legend_codes(drawn)).tolist(),
+            "ids": [shown(name) for name in self.network.ids.take(listed).to_pylist()],
+            "codes": codes[:-1].tolist(),
+            "known": colouring.known[listed].astype(int).tolist(),
+            "degrees": self.network.adjacency.degrees[detailed].tolist(),
+            "contacts": [number[own].tolist() for own in contacts],
+            "edges": self.map.edges.tolist(),
+            "rowNodes": number[self.nodes[rows]].tolist(),
+            "startersTitle": "Top of the list" if self.best_first else "Best connected",
+            "starters": number[starters[:STARTERS]].tolist(),
+            **self._likeliest(rows),
+        }
+
+    def _contacts(self, node: int, most: int) -> Ints:
+        """The heaviest first and, among equals, those with a known label."""
+        contacts, weights = self.network.adjacency.row(node)
+        return contacts[np.lexsort((~self.colouring.known[contacts], -weights))[:most]]
+
+    def _likeliest(self, rows: Ints) -> dict[str, Any]:
+        if self.chances is None:
+            return {}
+        chances, colouring = self.chances[rows], self.colouring
+        best = np.argsort(-chances, axis=1, kind="stable")[:, :LIKELIEST]
+        pairs = zip(best.tolist(), np.take_along_axis(chances, best, axis=1).tolist(), strict=True)
+        return {
+            "chanceClasses": {
+                int(code): (shown(spoken(colouring.classes[code])), colouring.colours[code]) for code in np.unique(best)
+            },
+            "chances": [list(zip(codes, map(percent, shares), strict=True)) for codes, shares in pairs],
+        }
+
+
+def to_json(value: object) -> str:
+    """Without "<", nothing in it can end the script element that holds it."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")

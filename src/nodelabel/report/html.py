@@ -1,0 +1,79 @@
+"""A page as one HTML file, or as a fragment for a notebook."""
+
+import base64
+import hashlib
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from nodelabel.report.chart import HALF_WIDTH, Chart
+from nodelabel.report.explorer import to_json
+from nodelabel.report.page import Page
+from nodelabel.report.svg import svg
+from nodelabel.report.text import shown, without_folders
+
+ROWS_AT_ONCE, ROWS_IN_A_NOTEBOOK = 12, 8
+MOST_REMARKS = 40
+
+
+def document(page: Page) -> str:
+    """Its policy lets the browser fetch nothing, and run no script but the page's own."""
+    script = "\n".join(map(_asset, ("table.js", "map.js", "explorer.js")))
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    table, data = page.explorer.contents() if page.explorer else (None, None)
+    return _render(
+        "page.html",
+        page,
+        style=Markup(_asset("report.css") + _asset("page.css")),
+        script=Markup(script),
+        digest=digest,
+        node_table=table,
+        node_data=data,
+        rows_at_once=ROWS_AT_ONCE,
+        interactive=True,
+    )
+
+
+def fragment(page: Page) -> str:
+    """It has no script, and its styles reach nothing outside it."""
+    return _render(
+        "notebook.html", page, style=Markup(_asset("report.css")), rows_at_once=ROWS_IN_A_NOTEBOOK, interactive=False
+    )
+
+
+def _render(template: str, page: Page, **values: Any) -> str:
+    warnings, notes = (
+        [without_folders(line[:2000]) for line in lines[:MOST_REMARKS]]
+        + [f"And {len(lines) - MOST_REMARKS:,} more."] * (len(lines) > MOST_REMARKS)
+        for lines in (page.warnings, page.notes)
+    )
+    page = replace(
+        page, warnings=warnings, notes=notes, colours={shown(name): own for name, own in page.colours.items()}
+    )
+    return _environment().get_template(template).render(page=page, version=version("nodelabel"), **values)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_asset),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"svg": svg, "json": lambda value: Markup(to_json(value))}
+    environment.tests |= {
+        "chart": lambda block: isinstance(block, Chart),
+        "wide": lambda chart: chart.width > HALF_WIDTH,
+    }
+    return environment
+
+
+def _asset(name: str) -> str:
+    return (files("nodelabel.report") / "assets" / name).read_text(encoding="utf-8")

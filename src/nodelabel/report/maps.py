@@ -1,0 +1,121 @@
+"""A network, drawn as a chart whose points are nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nodelabel.core.arrays import Bools, Floats, Ints
+from nodelabel.core.network import Network
+from nodelabel.report.axes import Axis
+from nodelabel.report.chart import Chart, Key, Mark, Points, Segments, Texts
+from nodelabel.report.colours import FAINT, INK, MOST_COLOURS, MUTED, tint
+from nodelabel.report.layout import layout
+from nodelabel.report.sampling import sample_nodes, some_of
+from nodelabel.report.text import shown
+
+WIDTH, HEIGHT = 780, 600
+MOST_EDGES = 9000
+MOST_NAMED = 80
+
+
+@dataclass(frozen=True)
+class Colouring:
+    """How every node of a network looks. Code -1 is no class."""
+
+    classes: Sequence[str]
+    colours: Sequence[str]
+    codes: Ints
+    known: Bools  # given, not predicted
+    strength: Floats | None = None  # from 0 to 1; doubtful nodes are pale
+    unclassed: str = "no label"
+    unclassed_colour: str = FAINT
+
+    @classmethod
+    def plain(cls, size: int, colour: str) -> Colouring:
+        """For a network without labels."""
+        return cls([], [], np.full(size, -1), np.zeros(size, bool), None, "", tint(colour, 0.8))
+
+    def fills(self, nodes: Ints) -> list[str]:
+        colours = [*self.colours, self.unclassed_colour]
+        strengths = np.ones(len(nodes)) if self.strength is None else 0.25 + 0.75 * self.strength[nodes]
+        pairs = zip(self.codes[nodes], strengths, strict=True)
+        return [tint(colours[code], strength if code >= 0 else 1) for code, strength in pairs]
+
+    def legend_codes(self, nodes: Ints) -> list[int]:
+        """The classes that have a node on the map and a colour of their own."""
+        present = np.unique(self.codes[nodes]).tolist()
+        codes = [code for code in present if code >= 0 and self.colours[code] != FAINT][:MOST_COLOURS]
+        return codes + [-1] * (-1 in present and bool(codes))
+
+    def legend(self, nodes: Ints) -> list[Key]:
+        names, colours = [*self.classes, self.unclassed], [*self.colours, self.unclassed_colour]
+        return [Key(shown(names[code], 28), colours[code]) for code in self.legend_codes(nodes)]
+
+
+@dataclass(frozen=True)
+class NodeMap:
+    """The chart's points are `nodes`, in order, and its legend begins with their classes."""
+
+    chart: Chart
+    nodes: Ints
+    edges: Ints  # (edges, 2) places in `nodes`
+    sampled: str  # a sentence, if something was left out
+
+
+def network_map(
+    network: Network, colouring: Colouring, caption: str, focus: Ints | None = None, ringed: Bools | None = None
+) -> NodeMap:
+    """A large network is sampled around `focus`. Those nodes are drawn larger.
+
+    Known labels have a ring where others were predicted, unless `ringed` says which have.
+    """
+    nodes = sample_nodes(network.adjacency, focus)
+    among = network.adjacency.among(nodes)
+    stressed = np.isin(nodes, [] if focus is None else focus)
+    radii = radii_of(network.adjacency.degrees[nodes])
+    radii[stressed] = np.maximum(1.25 * radii[stressed], 5)
+    x, y = layout(among, WIDTH, HEIGHT, radii).T
+    pairs = np.column_stack([among.rows(), among.indices])
+    pairs = pairs[pairs[:, 0] < pairs[:, 1]]
+    edges = pairs[some_of(np.arange(len(pairs)), MOST_EDGES)]
+
+    sampled = []
+    if len(nodes) < network.size:
+        around = "nodes drawn at random" if focus is None else "the highlighted nodes"
+        sampled.append(f"A sample: {len(nodes):,} of {network.size:,} nodes, in patches around {around}.")
+    if len(edges) < len(pairs):
+        sampled.append(f"Of the {len(pairs):,} links among these nodes, a random {len(edges):,} are drawn.")
+    known = colouring.known[nodes]
+    rings = known & (colouring.codes[nodes][~known] >= 0).any() if ringed is None else ringed[nodes]
+    outlines = np.where(rings, INK, "#ffffff").tolist()
+    marks = [
+        edge_marks(x, y, edges),
+        Points(x, y, colouring.fills(nodes), radii, outlines, are_nodes=True),
+        *name_marks(network, nodes, x, y, radii),
+    ]
+    legend = colouring.legend(nodes) + [Key("known label", "#ffffff", "ring")] * bool(ringed is None and rings.any())
+    chart = Chart("network", "The network", caption, Axis(0, WIDTH), Axis(0, HEIGHT), marks, legend, WIDTH, HEIGHT)
+    return NodeMap(chart, nodes, edges, " ".join(sampled))
+
+
+def radii_of(degrees: Ints) -> Floats:
+    """Smaller on a crowded map, and larger for nodes with many contacts."""
+    usual = np.clip(24 / len(degrees) ** 0.27, 2.6, 10)
+    return usual * np.clip(((degrees + 1) / (np.median(degrees) + 1)) ** 0.22, 0.75, 2)
+
+
+def edge_marks(x: Floats, y: Floats, edges: Ints) -> Segments:
+    """The more ink, the fainter."""
+    first, second = edges.T
+    length = np.hypot(x[first] - x[second], y[first] - y[second]).sum() / max(np.ptp(x), np.ptp(y), 1e-9)
+    opacity = float(np.clip(2.6 / np.sqrt(length + 1), 0.05, 0.5))
+    return Segments(x[first], y[first], x[second], y[second], MUTED, 0.7, opacity)
+
+
+def name_marks(network: Network, nodes: Ints, x: Floats, y: Floats, radii: Floats) -> list[Mark]:
+    if len(nodes) > MOST_NAMED:
+        return []
+    return [Texts(x, y, [shown(name, 14) for name in network.ids.take(nodes).to_pylist()], MUTED, down=radii + 8)]

@@ -1,0 +1,139 @@
+"""Methods side by side. A row is one of a comparison's, for a method that ran."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from nodelabel.core.arrays import Floats
+from nodelabel.report import axes
+from nodelabel.report.chart import (
+    FONT_SIZE,
+    FULL_WIDTH,
+    LETTER_WIDTH,
+    Chart,
+    Key,
+    Line,
+    Mark,
+    Points,
+    Segments,
+    Texts,
+    height_of_rows,
+)
+from nodelabel.report.colours import ACCENT, FAINT, INK, MUTED, tint
+from nodelabel.report.text import shown
+from nodelabel.study.standings import Row
+
+QUICKEST = 1e-5  # seconds
+_BEST, _TIED, _WORSE = (
+    Key("best", ACCENT),
+    Key("not significantly worse", "#55b2e0"),
+    Key("significantly worse", "#7d8796"),
+)
+_UNTESTED = Key("not tested against the best", FAINT)
+
+
+class Measure(NamedTuple):
+    key: str
+    name: str
+    sign: int  # 1 if lower is better
+
+    def spell(self, value: float) -> str:
+        return f"{value:.1%}" if self.key == "error" else f"{value:.3f}"
+
+    def axis(self, values: Sequence[float]) -> axes.Axis:
+        label = f"{self.name} ({'lower' if self.sign > 0 else 'higher'} is better)"
+        return axes.linear(label, min(values), max(values), percent=self.key == "error")
+
+    def chance(self, row: Row) -> tuple[float, Key]:
+        if self.key == "error":
+            return row["baseline_error"], Key("guessing the commonest class", MUTED, "dashes")
+        return 0.0, Key("chance", MUTED, "dashes")
+
+    def best_first(self, rows: Sequence[Row]) -> list[Row]:
+        return sorted((row for row in rows if row[self.key] is not None), key=lambda row: self.sign * row[self.key])
+
+
+ERROR, AUC_PRIME = Measure("error", "error", 1), Measure("auc_prime", "AUC′", -1)
+
+
+def standings_chart(rows: Sequence[Row], repeats: Mapping[str, Sequence[float]], measure: Measure) -> Chart:
+    """`rows` are best first, and `repeats` has each method's value in each repeat."""
+    places, means = np.arange(len(rows)), [row[measure.key] for row in rows]
+    each = [repeats[row["method"]] for row in rows]
+    chance, chance_key = measure.chance(rows[0])
+    x = measure.axis([*np.concatenate(each), *means, chance])
+    marks: list[Mark] = [
+        Segments(x.start, places, x.end, places, "#f0f2f6", 1),
+        Line([chance, chance], [-0.5, len(rows) - 0.5], MUTED, dashed=True),
+        Points(np.concatenate(each), np.repeat(places, list(map(len, each))), tint(FAINT, 0.85), 2.8),
+        Points(means, places, [_standing(row).colour for row in rows], 5.5, tips=[_tip(row, measure) for row in rows]),
+    ]
+    y = axes.categories([f"{shown(row['method'], 20)}  {measure.spell(row[measure.key])}" for row in rows])
+    caption = "A large dot is a method's mean, and the small ones are its repeats. All methods saw the same splits."
+    height = max(height_of_rows(len(rows)), 200)
+    return Chart(
+        "methods", "The methods, best first", caption, x, y, marks, [*_keys(rows), chance_key], FULL_WIDTH, height
+    )
+
+
+def cost_chart(rows: Sequence[Row], measure: Measure) -> Chart:
+    seconds = np.maximum([row["seconds"] for row in rows], QUICKEST)
+    values = np.array([row[measure.key] for row in rows])
+    margin = 0.04 * np.ptp(values)
+    x = axes.logarithmic("seconds for one fit and its predictions", seconds.min() / 1.2, seconds.max() * 1.2)
+    y = measure.axis([max(values.min() - margin, min(0, values.min())), min(values.max() + margin, 1)])
+    order = np.argsort(seconds)
+    by_speed = measure.sign * values[order]
+    front = order[by_speed <= np.minimum.accumulate(by_speed)]
+    caption = "Each time is the median of the repeats. No method is both quicker and better than one on the line."
+    legend = [*_keys(rows), Key("the best for the time", tint(ACCENT, 0.3), "line")]
+    chart = Chart(
+        "cost", f"{measure.name[0].upper()}{measure.name[1:]} against time", caption, x, y, [], legend, FULL_WIDTH, 400
+    )
+    names = [shown(row["method"], 24) for row in rows]
+    right, down = _beside(chart, *chart.pixels(seconds, values), names)
+    marks: list[Mark] = [Line(seconds[front], values[front], tint(ACCENT, 0.3))]
+    far = np.abs(down) > FONT_SIZE + 2
+    left, top, right_edge, bottom = chart.frame
+    tip_x = seconds * (x.end / x.start) ** (0.5 * right / (right_edge - left))
+    tip_y = values - (down - np.sign(down) * FONT_SIZE / 2) / (bottom - top) * (y.end - y.start)
+    marks.append(Segments(seconds[far], values[far], tip_x[far], tip_y[far], FAINT, 0.8))
+    marks.append(
+        Points(seconds, values, [_standing(row).colour for row in rows], 5.5, tips=[_tip(row, measure) for row in rows])
+    )
+    return replace(chart, marks=[*marks, Texts(seconds, values, names, INK, "center", right, down)])
+
+
+def _beside(chart: Chart, x: Floats, y: Floats, names: Sequence[str]) -> tuple[Floats, Floats]:
+    """For each name in turn, the nearest place by its point that is clear of the points and of the names before."""
+    taken = [(across, up, 6.0, 6.0) for across, up in zip(x, y, strict=True)]  # centres and half sizes
+    left, top, _, bottom = chart.frame
+    shifts = []
+    for across, up, name in zip(x, y, names, strict=True):
+        half = len(name) * LETTER_WIDTH / 2
+        options = [(half + 8, 0), (-half - 8, 0)]
+        options += [(side * half, sign * 14 * row) for row in range(1, 5) for side in (0, 1, -1) for sign in (-1, 1)]
+        centres, boxes = np.array(options) + np.array([across, up]), np.array(taken)
+        overlaps = np.maximum(boxes[:, 2:] + [half, FONT_SIZE / 2 + 1] - np.abs(centres[:, None] - boxes[:, :2]), 0)
+        outside = ((centres < [left + half, top - 4]) | (centres > [chart.width - half, bottom - 6])).any(axis=1)
+        best = int((overlaps.prod(axis=2).sum(axis=1) + 1e4 * outside).argmin())
+        taken.append((centres[best, 0], centres[best, 1], half, FONT_SIZE / 2))
+        shifts.append(options[best])
+    right, down = np.array(shifts, float).T
+    return right, down
+
+
+def _standing(row: Row) -> Key:
+    return (
+        _BEST if row["best"] else _UNTESTED if row["significant"] is None else _WORSE if row["significant"] else _TIED
+    )
+
+
+def _keys(rows: Sequence[Row]) -> list[Key]:
+    return list(dict.fromkeys(map(_standing, rows)))
+
+
+def _tip(row: Row, measure: Measure) -> str:
+    return f"{shown(row['method'])}: {measure.name} {measure.spell(row[measure.key])}, {row['seconds']:.2g} s"

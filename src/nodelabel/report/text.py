@@ -1,0 +1,79 @@
+"""Numbers and users' text, as a page shows them."""
+
+import re
+from pathlib import Path, PureWindowsPath
+
+from nodelabel.io.terminal import printable
+
+LONGEST_TEXT = 240
+_ABSOLUTE_FOLDER = re.compile(r"""(?<![^\s('"])(?:~\w*|\.\.?|[A-Za-z]:)?[/\\](?=\S)(?:(?:(?!: ).)*[/\\])?""")
+_FOLDER_OF_A_FILE = re.compile(r"""[^\s('"]+[/\\](?=[^/\\]+\.[A-Za-z]\w*\b)""")
+
+
+def shown(text: str, longest: int = LONGEST_TEXT) -> str:
+    """Without control characters, and cut to a length.
+
+    >>> shown("a long name", 7)
+    'a long…'
+    """
+    return printable(text if len(text) <= longest else text[: longest - 1] + "…")
+
+
+def counted(count: int, noun: str) -> str:
+    """
+    >>> counted(1, "class"), counted(1200, "class")
+    ('1 class', '1,200 classes')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def percent(share: float | None, decimals: int = 0) -> str:
+    """Rounding never claims certainty.
+
+    >>> percent(0.998), percent(1), percent(0.001)
+    ('>99%', '100%', '<1%')
+    """
+    if share is None or share != share:
+        return ""
+    step = 10.0 ** (-2 - decimals)
+    sign = ">" if 1 - step / 2 <= share < 1 else "<" if 0 < share <= step / 2 else ""
+    return f"{sign}{min(max(share, step), 1 - step) if sign else share:.{decimals}%}"
+
+
+def cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int) or (isinstance(value, float) and abs(value) >= 1000):
+        return f"{value:,.0f}"
+    return "" if value is None else f"{value:.3g}" if isinstance(value, float) else shown(str(value))
+
+
+def file_name(path: str) -> str:
+    r"""
+    >>> file_name("/home/ann/mail/"), file_name(r"C:\cases\edges.csv")
+    ('mail', 'edges.csv')
+    """
+    return shown(PureWindowsPath(path).name or "a folder")
+
+
+def without_folders(sentence: str) -> str:
+    """A page is sent to others, so a path in a note keeps only its last part.
+
+    >>> without_folders("Nodes without a row in /home/ann/Project X/staff.csv: 3. The label 'n/a' was read as empty.")
+    "Nodes without a row in staff.csv: 3. The label 'n/a' was read as empty."
+    """
+    sentence = _ABSOLUTE_FOLDER.sub("", sentence)
+    # Only the disk can tell where a relative path with spaces begins.
+    for end in reversed([found.end() for found in re.finditer(r"[/\\]", sentence)]):
+        starts = (found.start() for found in re.finditer(r"""(?<![^\s('"])\S""", sentence[:end]))
+        start = next((start for start in starts if _is_folder(sentence[start:end])), None)
+        if start is not None and sentence[start:end].strip("/\\"):
+            return without_folders(sentence[:start] + sentence[end:])
+    return printable(_FOLDER_OF_A_FILE.sub("", sentence))
+
+
+def _is_folder(text: str) -> bool:
+    try:
+        return Path(text).is_dir()
+    except OSError:  # too long to be a name
+        return False
