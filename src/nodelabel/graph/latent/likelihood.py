@@ -8,7 +8,7 @@ import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.jit import kernel
-from nodelabel.core.threads import even_blocks, run_blocks, thread_map
+from nodelabel.core.threads import even_blocks, row_blocks, run_blocks, thread_map
 from nodelabel.graph.latent.model import INTERCEPT_PRECISION, Ties
 from nodelabel.graph.latent.strata import Tree, build_tree, choose_strata, draw_sample
 from nodelabel.graph.latent.terms import Columns, Model, pair_terms, tie_terms
@@ -65,7 +65,9 @@ class PairSampler:
 
 
 def _total(ties: Ties, model: Model, sums: list[tuple[float, float]], gradient: Floats) -> Loss:
+    """Add the ties and the priors to the sums over pairs."""
     value, expected = np.sum(sums, axis=0) / 2  # each pair was met from both ends
+    value += sum(run_blocks(_tie_sums, row_blocks(model.indptr, model.dims), model, gradient)) / 2
     points, dims, intercept = model[:3]
     log_likelihood = intercept * ties.total + (points[:, dims:] * ties.totals).sum() - value
     shrinkage = points * model.precisions.astype(np.float32)
@@ -83,16 +85,26 @@ def _node_sums(
     columns: Columns,
     gradient: Floats,
 ) -> tuple[float, float]:
-    points, dims, intercept, poisson, indptr, indices, counts, _, _ = model
+    points, dims, intercept, poisson = model.points, model.dims, model.intercept, model.poisson
     others, ids, weights, scratch = columns
     value, expected = 0.0, 0.0
     for slot in range(len(nodes)):
         node: Any = np.int64(nodes[slot])
         point, slope = points[node], gradient[node]
         loss, means = pair_terms(point, node, dims, intercept, poisson, others, ids, weights, len(ids), scratch, slope)
-        value += loss + tie_terms(point, dims, points, indptr[node], indptr[node + 1], indices, counts, slope)
+        value += loss
         expected += means
     return value, expected
+
+
+@kernel
+def _tie_sums(start: int, stop: int, model: Model, gradient: Floats) -> float:
+    """A pass of its own, so that the ties are read in the order in which they are stored."""
+    points, dims, _, _, indptr, indices, counts, _, _ = model
+    value = 0.0
+    for node in range(start, stop):
+        value += tie_terms(points[node], dims, points, indptr[node], indptr[node + 1], indices, counts, gradient[node])
+    return value
 
 
 @kernel
