@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError, examples
@@ -17,7 +16,7 @@ from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, node_column
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.frames import library_of
-from nodelabel.io.ids import number_ids
+from nodelabel.io.spellings import group_spellings
 from nodelabel.io.table import Table
 from nodelabel.io.tables import read_table
 from nodelabel.io.text import check_expansion
@@ -96,6 +95,8 @@ def _from_matrix(source: Source, name: str, dataset: Dataset) -> Attributes:
 def _from_table(table: Table, node: str, dataset: Dataset) -> Attributes:
     from scipy.sparse import csr_array, hstack
 
+    if not len(table):
+        raise InputError(f"{table.name} has no rows. Check that it is the right file.")
     ids = table.ids(node)
     nodes = find_nodes(dataset, ids)
     rows = _row_of_each_node(nodes, table.name, examples(ids[:4].to_pylist()), dataset)
@@ -112,17 +113,16 @@ def _from_table(table: Table, node: str, dataset: Dataset) -> Attributes:
                 raise table.error(int(np.isinf(values).argmax()), f"the column {column!r} is infinite. Correct it.")
             numbers[column] = np.where(rows >= 0, values[rows], np.nan)
         else:
-            levels, (values,) = number_ids(pc.utf8_lower(table.ids(column)))
+            values, levels = group_spellings(table.text(column))
+            keys, counts = list(levels), np.bincount(values)
             # A value that one node alone has says nothing about any other.
-            shared = (np.bincount(values, minlength=len(levels)) > 1) & np.asarray(pc.not_equal(levels, ""))
-            kept = [level for level in np.asarray(pc.sort_indices(levels)).tolist() if shared[level]]
+            kept = sorted((level for level, key in enumerate(keys) if key and counts[level] > 1), key=keys.__getitem__)
             code = np.full(len(levels), -1)
             code[kept] = np.arange(len(kept))
             codes = categories[column] = np.where(rows >= 0, code[values[rows]], -1)
             having = np.flatnonzero(codes >= 0)
             blocks.append(csr_array((np.ones(len(having)), (having, codes[having])), shape=(size, len(kept))))
-            typed = table.text(column).take(np.unique(values, return_index=True)[1][kept])
-            names += [f"{column} is {level}" for level in typed.to_pylist()]
+            names += [f"{column} is {levels[keys[level]]}" for level in kept]
         if (clash := (values != values[first]) & ((values == values) | (values[first] == values[first]))).any():
             row = int(clash.argmax())
             raise table.error(

@@ -18,7 +18,7 @@ from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, node_column
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.cells import MISSING
 from nodelabel.io.frames import column_of, library_of
-from nodelabel.io.ids import number_ids
+from nodelabel.io.spellings import group_spellings
 from nodelabel.io.table import Table, looks_numeric, name_key
 from nodelabel.io.tables import read_table
 
@@ -146,12 +146,8 @@ def holds_names(table: Table, column: str) -> bool:
 
 def _classes(table: Table, column: str) -> tuple[Ints, tuple[str, ...], list[str]]:
     """Each row's class code or -1, and the sorted classes, each in its commonest spelling."""
-    typed, (spelling_of_row,) = number_ids(table.text(column))
-    spellings = pc.utf8_normalize(typed, "NFC").to_pylist()
-    keys = [" ".join(spelling.casefold().split()) for spelling in spellings]
-    commonest: dict[str, str] = {}
-    for index in np.argsort(-np.bincount(spelling_of_row, minlength=len(keys)), kind="stable"):
-        commonest.setdefault(keys[index], spellings[index])
+    group_of_row, commonest = group_spellings(table.text(column))
+    keys = list(commonest)
     commonest.pop("", None)
     notes = []
     markers = [key for key in commonest if key in MISSING and key != "none"]
@@ -163,5 +159,5 @@ def _classes(table: Table, column: str) -> tuple[Ints, tuple[str, ...], list[str
         notes.append(f"{examples(commonest[key] for key in markers)} was read as a class. For unknown, leave it empty.")
     order = sorted(commonest, key=lambda key: (0, int(key), key) if re.fullmatch(r"-?\d{1,18}", key) else (1, 0, key))
     code = {key: index for index, key in enumerate(order)}
-    codes = np.array([code.get(key, -1) for key in keys], np.int64)[spelling_of_row]
+    codes = np.array([code.get(key, -1) for key in keys], np.int64)[group_of_row]
     return codes, tuple(commonest[key] for key in order), notes

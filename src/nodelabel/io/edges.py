@@ -106,8 +106,9 @@ def end_columns(table: Table, source: str | None, target: str | None) -> tuple[s
     source = table.find(SOURCE_NAMES, source, "--source-column")
     target = table.find(TARGET_NAMES, target, "--target-column")
     rest = [column for column in table.columns if column not in (source, target)]
-    if table.has_header and len(table.columns) > 2:
-        rest = [column for column in rest if name_key(column) not in WEIGHT_NAMES and not column.isdecimal()]
+    if table.has_header:
+        rest = [column for column in rest if name_key(column) not in WEIGHT_NAMES & HEADER_WORDS]
+        rest = [column for column in rest if not column.isdecimal()] or rest  # a nameless row index is no end
     missing = (source is None) + (target is None)
     # Without known names, the ends are the first two columns, if only numbers follow.
     if missing and (len(rest) < missing or (table.has_header and not all(map(table.is_numeric, rest[missing:])))):

@@ -24,6 +24,8 @@ def find_start(rows: Rows, words: Collection[str], header: bool | None) -> Start
     if header is False or not rows:
         return Start(0, False)
     named = row_of_names(rows, words)
+    if named is None and header:
+        named = row_of_names(rows[:2], words, 1) if len(rows) > 1 and len(rows[0]) == len(rows[1]) else None
     if named is not None:
         return Start(named, True)
     usual = usual_width([[cell for cell in row if cell] for row in rows])
@@ -33,10 +35,10 @@ def find_start(rows: Rows, words: Collection[str], header: bool | None) -> Start
     return Start(0, False)
 
 
-def row_of_names(rows: Rows, words: Collection[str]) -> int | None:
-    """The first row that holds two known column names."""
+def row_of_names(rows: Rows, words: Collection[str], fewest: int = 2) -> int | None:
+    """The first row that holds enough known column names."""
     for index, row in enumerate(rows[:MOST_TITLE_ROWS]):
-        if len({name_key(cell) for cell in row}.intersection(words)) >= 2:
+        if len({name_key(cell) for cell in row}.intersection(words)) >= fewest:
             return index
     return None
 
