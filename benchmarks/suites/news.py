@@ -14,6 +14,7 @@ from pathlib import Path
 
 import fastfeedparser
 import httpx
+import pyarrow as pa
 
 from benchmarks.harness import NODELABEL, SHARED, Row, Timing, time_call, time_process
 from nodelabel import cooccur, news
@@ -91,6 +92,11 @@ def names_from_every_sentence(texts: list[str], model: NameModel) -> list[list[N
     return [list(dict.fromkeys(article)) for article in names]
 
 
+def _agreement(*tables: pa.Table) -> str:
+    ours, theirs = ({(row["source"], row["target"]) for row in table.to_pylist()} for table in tables)
+    return f"{len(ours & theirs):,} of {len(theirs):,} kept, {len(ours - theirs):,} added"
+
+
 def reading(articles: list[dict]) -> Row:
     """From stored articles to significant links, both ways, each loading the model."""
     with tempfile.TemporaryDirectory() as folder:
@@ -106,8 +112,9 @@ def reading(articles: list[dict]) -> Row:
     people = match_names(names_from_every_sentence(texts, NameModel()), {})
     theirs = cooccur([(number, person) for number, named in enumerate(people) for person in [*named, None]])
     end = time.perf_counter()
-    found, wanted = ({(row["source"], row["target"]) for row in result.links.to_pylist()} for result in (ours, theirs))
-    note = f"{len(found & wanted):,} of its {len(wanted):,} significant links kept, {len(found - wanted):,} added"
+    note = (
+        f"edges: {_agreement(ours.edges, theirs.edges)}; all significant links: {_agreement(ours.links, theirs.links)}"
+    )
     job = f"news network, {len(articles):,} BBC articles"
     return Row(job, Timing(middle - start), "the model on every sentence", Timing(end - middle), note)
 
