@@ -95,6 +95,7 @@ class _PartialNames:
 
     def __init__(self, people: _People, articles: Sequence[Article]) -> None:
         self.people = people
+        self.usual: dict[Name, tuple[str | None, int]] = {}
         self.gender: Counter[str] = Counter()
         self.precedents: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         self.bearers: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
@@ -159,19 +160,24 @@ class _PartialNames:
 
     def _usual(self, name: Name, named: set[str]) -> str | None:
         """The person whom this name nearly always means, if they are known to keep this article's company."""
-        evidence = self.precedents.get((name.title, name.key), Counter())
-        precedents = evidence.total()
-        if precedents < FEWEST_PRECEDENTS:
-            evidence = self.bearers.get(name.words, Counter())
-        if not evidence or name.suffix or len(named) > CROWD:
-            return None
-        [(person, count)] = evidence.most_common(1)
-        if count < DOMINANT * evidence.total() or self.gender[person] * name.gender < 0:
-            return None
-        if person not in self.bearers.get(name.words, ()):  # a first name alone could be anyone's
+        if name not in self.usual:
+            self.usual[name] = self._dominant_bearer(name)
+        person, precedents = self.usual[name]
+        if person is None or len(named) > CROWD:
             return None
         is_known = self.people.have_met(person, named) if named else precedents >= HOUSEHOLD_NAME
         return person if is_known else None
+
+    def _dominant_bearer(self, name: Name) -> tuple[str | None, int]:
+        """With the number of precedents. A first name alone could be anyone's, so it has no bearers."""
+        precedents = self.precedents.get((name.title, name.key), Counter())
+        bearers = self.bearers.get(name.words)
+        if not bearers or name.suffix:
+            return None, 0
+        evidence = precedents if precedents.total() >= FEWEST_PRECEDENTS else bearers
+        [(person, count)] = evidence.most_common(1)
+        fits = person in bearers and self.gender[person] * name.gender >= 0
+        return person if fits and count >= DOMINANT * evidence.total() else None, precedents.total()
 
 
 def _tails(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
