@@ -13,9 +13,10 @@ from nodelabel.predictors.auto.evidence import Belief, Evidence, Kind
 from nodelabel.predictors.auto.holdout import Holdout
 from nodelabel.predictors.auto.learners import Mix, Traits, class_sizes, profile_evidence
 from nodelabel.predictors.auto.pool import Pool
+from nodelabel.predictors.auto.priors import Prior, priors_over
 
-JOINT_SPREAD = 0.5
-TRUST_IN_POOL = Belief(Kind.MIX, 0.95, 0.1, may_be_negative=False)
+# In the pool, in the mix's ridge regression, and in its forest.
+FINAL_BELIEFS = [Belief(Kind.MIX, *normal, may_be_negative=False) for normal in ((0.97, 0.1), (0.1, 0.4), (0.03, 0.2))]
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,14 @@ class Combiner:
         cls, passed: dict[str, Evidence], profile: Features, holdout: Holdout, rng: np.random.Generator
     ) -> Combiner:
         own, traits = profile_evidence(profile, holdout, rng)
-        evidence, truth = [*passed.values(), *own, class_sizes(holdout)], holdout.hidden.codes
+        evidence, truth = passed | own | {"class sizes": class_sizes(holdout)}, holdout.hidden.codes
         # When the only label of a class is hidden, nothing can point to it, and that says nothing about the evidence.
         usable = holdout.labels.counts[truth] > 1
-        pool = Pool.fit([(piece.belief, piece.hidden) for piece in evidence], truth, usable, JOINT_SPREAD)
+        priors = priors_over({name: piece.belief for name, piece in evidence.items()})
+        pool = Pool.fit([piece.hidden for piece in evidence.values()], priors, truth, usable)
         mix = Mix.fit(profile, passed, pool.hidden, holdout, rng)
-        final = Pool.fit([(TRUST_IN_POOL, pool.hidden), *mix.hidden(pool.hidden)], truth, usable)
-        return cls(evidence, pool, traits, mix, final)
+        final = Pool.fit([pool.hidden, *mix.hidden(pool.hidden)], [Prior.of(FINAL_BELIEFS)], truth, usable)
+        return cls(list(evidence.values()), pool, traits, mix, final)
 
     def terms(self, nodes: Ints) -> tuple[dict[Kind, Floats], Floats]:
         """The parts that sum to the nodes' log-odds, and the nodes as the mix describes them."""
@@ -50,7 +52,7 @@ class Combiner:
         trust, *weights = self.final.weights
         pooled = [(piece.belief.kind, trust * weight * piece.hidden) for piece, weight in self._weighted()]
         corrections = zip(weights, self.mix.hidden(self.pool.hidden), strict=True)
-        return _by_kind([*pooled, *((Kind.MIX, weight * hidden) for weight, (_, hidden) in corrections)])
+        return _by_kind([*pooled, *((Kind.MIX, weight * hidden) for weight, hidden in corrections)])
 
     def is_contrary(self, kind: Kind) -> bool:
         """Whether, on this network, evidence of this kind for a class speaks against that class."""

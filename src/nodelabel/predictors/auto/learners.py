@@ -28,13 +28,7 @@ _MIX_PHRASES = {
     "out-vote": "of those that it links to are",
     "two hops": "of its contacts' contacts are",
 }
-BELIEFS = {
-    "class sizes": Belief(Kind.CLASS_SIZES, 0.7),
-    "profile forest": Belief(Kind.PROFILE, 0.2, 0.4, may_be_negative=False),
-    "profile kernel": Belief(Kind.PROFILE, 0.2, 0.4, may_be_negative=False),
-    "mix ridge": Belief(Kind.MIX, 0.2, 0.4, may_be_negative=False),
-    "mix forest": Belief(Kind.MIX, 0.1, 0.3, may_be_negative=False),
-}
+PROFILE_BELIEF = Belief(Kind.PROFILE, 0.2, 0.4, may_be_negative=False)
 
 
 @dataclass(frozen=True)
@@ -64,10 +58,14 @@ class Traits:
 def class_sizes(holdout: Holdout) -> Evidence:
     counts, hidden = holdout.labels.counts.astype(np.float32), holdout.hidden
     others = counts - np.eye(len(counts), dtype=np.float32)[hidden.codes]
-    return Evidence(BELIEFS["class sizes"], np.log1p(others), lambda nodes: np.tile(np.log1p(counts), (len(nodes), 1)))
+    return Evidence(
+        Belief(Kind.CLASS_SIZES, 0.7, 0.4), np.log1p(others), lambda nodes: np.tile(np.log1p(counts), (len(nodes), 1))
+    )
 
 
-def profile_evidence(profile: Features, holdout: Holdout, rng: np.random.Generator) -> tuple[list[Evidence], Traits]:
+def profile_evidence(
+    profile: Features, holdout: Holdout, rng: np.random.Generator
+) -> tuple[dict[str, Evidence], Traits]:
     """A forest and a Gaussian kernel on each node's own profile."""
     hidden_first = np.argsort(holdout.fold == NEVER, kind="stable")
     hidden = len(holdout.hidden)
@@ -79,18 +77,18 @@ def profile_evidence(profile: Features, holdout: Holdout, rng: np.random.Generat
     forest = Forest.fit(values, training.codes, classes, _tree_count(holdout), rng)
     expand = _gaussian_features(values, rng)
     ridge = Ridge.fit(expand(values), np.eye(classes)[training.codes] - shares, (0.1, 0.3, 1, 3, 10))
-    evidence = [
-        Evidence(
-            BELIEFS["profile forest"],
+    evidence = {
+        "profile forest": Evidence(
+            PROFILE_BELIEF,
             _logs(forest.left_out[:hidden]) - _logs(shares),
             lambda nodes: _logs(forest.shares(profile.values[nodes])) - _logs(shares),
         ),
-        Evidence(
-            BELIEFS["profile kernel"],
+        "profile kernel": Evidence(
+            PROFILE_BELIEF,
             SHARE_TO_LOG_ODDS * ridge.left_out[:hidden],
             lambda nodes: SHARE_TO_LOG_ODDS * expand(profile.values[nodes]) @ ridge.coefficients,
         ),
-    ]
+    }
     return evidence, Traits.of(values, training, forest.importances, profile.phrases)
 
 
@@ -138,12 +136,9 @@ class Mix:
         phrases = (*profile.phrases, *((f"few {wording}", f"many {wording}") for wording in wordings))
         return cls(describe, ridge, forest, Traits.of(values, hidden, forest.importances, phrases), shown)
 
-    def hidden(self, logits: Floats) -> list[tuple[Belief, Floats]]:
+    def hidden(self, logits: Floats) -> list[Floats]:
         """Both models as corrections to the pool's logits."""
-        return [
-            (BELIEFS["mix ridge"], SHARE_TO_LOG_ODDS * self.ridge.left_out),
-            (BELIEFS["mix forest"], _logs(self.forest.left_out) - _logs(softmax(logits))),
-        ]
+        return [SHARE_TO_LOG_ODDS * self.ridge.left_out, _logs(self.forest.left_out) - _logs(softmax(logits))]
 
     def correction(self, values: Floats, logits: Floats, weights: Floats) -> Floats:
         correction = weights[0] * SHARE_TO_LOG_ODDS * values @ self.ridge.coefficients

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from nodelabel.core.arrays import Bools, Floats, Ints
-from nodelabel.core.threads import thread_map
-from nodelabel.predictors.auto.evidence import Belief, Kind
+from nodelabel.predictors.auto.priors import Prior
 from nodelabel.scoring.calibration import softmax
 
+MOST_ROWS_FOR_REGIMES = 1000
+TEMPERING = 0.6  # hidden labels are not independent, so they count for less in choosing a regime
 CROSS_FITS = 5
 ROWS_PER_WEIGHT_TO_TRUST = 200  # with more, a weight's fit to its own rows flatters nothing
 MOST_CELLS = 200_000  # rows times classes
@@ -22,36 +23,38 @@ class Pool:
     hidden: Floats  # the logits of each hidden label, from weights that were fitted without it
 
     @classmethod
-    def fit(cls, parts: list[tuple[Belief, Floats]], truth: Ints, usable: Bools, joint_spread: float = 0) -> Pool:
-        """The most probable weights, given the beliefs and the `usable` hidden labels.
+    def fit(cls, evidence: list[Floats], priors: list[Prior], truth: Ints, usable: Bools) -> Pool:
+        """The most probable weights under each prior, averaged by how well each explains the `usable` labels.
 
-        `joint_spread` is how far the weights may grow or shrink together, as a share of their prior means.
+        With many labels the first prior alone is used.
         """
-        values = np.stack([hidden for _, hidden in parts], axis=-1, dtype=np.float32)
+        values = np.stack(evidence, axis=-1, dtype=np.float32)
         values -= values.mean(axis=1, keepdims=True)
-        beliefs = [belief for belief, _ in parts]
-        mean = np.array([belief.mean for belief in beliefs])
-        together = mean * [belief.kind != Kind.CLASS_SIZES for belief in beliefs] * joint_spread
-        precision = np.linalg.inv(np.diag([belief.spread**2 for belief in beliefs]) + np.outer(together, together))
-        bounded = np.array([not belief.may_be_negative for belief in beliefs])
         rows = np.flatnonzero(usable)
+        priors = priors if len(rows) < MOST_ROWS_FOR_REGIMES else priors[:1]
         rows = rows[:: 1 + len(rows) * values.shape[1] // MOST_CELLS]
 
-        def fit_on(rows: Ints, start: Floats) -> Floats:
-            return _newton(values[rows], truth[rows], start, mean, precision, bounded)
+        def fit_on(rows: Ints, starts: list[Floats]) -> tuple[Floats, list[Floats]]:
+            fits = [_newton(values[rows], truth[rows], *pair) for pair in zip(priors, starts, strict=True)]
+            modes, shares = [mode for mode, _ in fits], softmax(TEMPERING * np.array([fit for _, fit in fits]))
+            return (shares @ np.array(modes)).astype(np.float32), modes
 
-        weights = fit_on(rows, mean)
+        weights, modes = fit_on(rows, [prior.mean for prior in priors])
         hidden = values @ weights
-        if len(rows) < ROWS_PER_WEIGHT_TO_TRUST * len(parts):
-            folds = [rows[fold::CROSS_FITS] for fold in range(CROSS_FITS)]
-            refits = thread_map(lambda fold: fit_on(rows[~np.isin(rows, fold)], weights), folds)
-            for fold, refit in zip(folds, refits, strict=True):
-                hidden[fold] = values[fold] @ refit
+        if len(rows) < ROWS_PER_WEIGHT_TO_TRUST * len(evidence):
+            for fold in range(CROSS_FITS):
+                hidden[rows[fold::CROSS_FITS]] = (
+                    values[rows[fold::CROSS_FITS]] @ fit_on(np.delete(rows, np.s_[fold::CROSS_FITS]), modes)[0]
+                )
         return cls(weights, hidden)
 
 
-def _newton(values: Floats, truth: Ints, start: Floats, mean: Floats, precision: Floats, bounded: Bools) -> Floats:
-    """Projected Newton steps on the log-loss plus the prior. `values` is (rows, classes, evidence)."""
+def _newton(values: Floats, truth: Ints, prior: Prior, start: Floats) -> tuple[Floats, float]:
+    """The posterior's mode by projected Newton steps, and Laplace's approximation of the log marginal likelihood.
+
+    `values` is (rows, classes, evidence).
+    """
+    mean, precision, bounded = prior.mean, np.linalg.inv(prior.covariance), prior.bounded
     rows, flat = np.arange(len(truth)), values.reshape(-1, values.shape[2])
     observed = values[rows, truth].sum(axis=0, dtype=np.float64)
 
@@ -80,4 +83,4 @@ def _newton(values: Floats, truth: Ints, start: Floats, mean: Floats, precision:
         else:
             break
         weights, loss, shares = trial, trial_loss, trial_shares
-    return weights.astype(np.float32)
+    return weights, -loss - np.linalg.slogdet(prior.covariance @ curvature)[1] / 2

@@ -1,0 +1,89 @@
+"""What to expect of the weights before any label is seen.
+
+A few dozen labels cannot fix twenty weights, but they can tell which of a few kinds of network this is.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nodelabel.core.arrays import Bools, Floats
+from nodelabel.predictors.auto.evidence import Belief, Kind
+
+JOINT_SPREAD = 0.5
+_IN_EVERY_REGIME = (Kind.ATTRIBUTES, Kind.ATTRIBUTES_NEARBY, Kind.CLASS_SIZES)
+
+
+@dataclass(frozen=True)
+class Prior:
+    """A Gaussian over all the weights, some of which are held at or above zero."""
+
+    mean: Floats
+    covariance: Floats
+    bounded: Bools
+
+    @classmethod
+    def of(cls, beliefs: list[Belief], joint_spread: float = 0) -> Prior:
+        """`joint_spread` is how far the weights may grow or shrink together, as a share of their means."""
+        mean = np.array([belief.mean for belief in beliefs])
+        together = mean * [belief.kind != Kind.CLASS_SIZES for belief in beliefs] * joint_spread
+        covariance = np.diag([belief.spread**2 for belief in beliefs]) + np.outer(together, together)
+        return cls(mean, covariance, np.array([not belief.may_be_negative for belief in beliefs]))
+
+
+@dataclass(frozen=True)
+class Regime:
+    """A kind of network: the evidence that counts there, and how sure that is."""
+
+    means: dict[str, float]
+    spread: float
+    spread_of_the_rest: float
+
+    def belief(self, name: str, general: Belief) -> Belief:
+        if general.kind in _IN_EVERY_REGIME:
+            return general
+        spread = self.spread if name in self.means else self.spread_of_the_rest
+        return replace(general, mean=self.means.get(name, 0.0), spread=spread)
+
+
+REGIMES = {
+    "like links to like": Regime(
+        {
+            "long walks": 1.1,
+            "short walks": 0.2,
+            "clamped walks": 0.3,
+            "cosine rows": 0.4,
+            "fine communities": 0.35,
+            "coarse communities": 0.45,
+            "contacts' leanings": 0.3,
+        },
+        spread=0.3,
+        spread_of_the_rest=0.1,
+    ),
+    "like shares contacts with like": Regime(
+        {
+            "rows": 0.5,
+            "cosine rows": 0.4,
+            "in-rows": 0.3,
+            "out-rows": 0.2,
+            "fine communities": 0.2,
+            "profile and contacts": 0.2,
+        },
+        spread=0.3,
+        spread_of_the_rest=0.12,
+    ),
+    "classes are roles": Regime(
+        {"profile and contacts": 0.6, "profile forest": 0.3, "profile kernel": 0.3, "rows": 0.15, "in-rows": 0.15},
+        spread=0.25,
+        spread_of_the_rest=0.1,
+    ),
+    "the network says nothing": Regime({}, spread=0.04, spread_of_the_rest=0.04),
+}
+
+
+def priors_over(beliefs: dict[str, Belief]) -> list[Prior]:
+    """The general beliefs first, and then one prior for each regime."""
+    regimes = ([regime.belief(*item) for item in beliefs.items()] for regime in REGIMES.values())
+    return [Prior.of(listed, JOINT_SPREAD) for listed in (list(beliefs.values()), *regimes)]
