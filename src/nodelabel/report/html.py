@@ -2,18 +2,20 @@
 
 import base64
 import hashlib
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
+from itertools import groupby
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
-from nodelabel.report.chart import HALF_WIDTH, Chart
+from nodelabel.report.chart import FULL_WIDTH, HALF_WIDTH, Chart
 from nodelabel.report.explorer import to_json
-from nodelabel.report.page import Page
+from nodelabel.report.page import Page, Table
 from nodelabel.report.svg import svg
 from nodelabel.report.text import shown, without_folders
 
@@ -58,6 +60,14 @@ def _render(template: str, page: Page, **values: Any) -> str:
     return _environment().get_template(template).render(page=page, version=version("nodelabel"), **values)
 
 
+def _in_rows(blocks: Sequence[Chart | Table]) -> Iterator[Chart | Table]:
+    """Narrow charts stand in pairs, and one that is left alone is widened."""
+    for narrow, group in groupby(blocks, lambda block: isinstance(block, Chart) and block.width <= HALF_WIDTH):
+        *first, last = group
+        yield from first
+        yield replace(last, width=FULL_WIDTH) if narrow and isinstance(last, Chart) and len(first) % 2 == 0 else last
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -67,7 +77,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"svg": svg, "json": lambda value: Markup(to_json(value))}
+    environment.filters |= {"svg": svg, "in_rows": _in_rows, "json": lambda value: Markup(to_json(value))}
     environment.tests |= {
         "chart": lambda block: isinstance(block, Chart),
         "wide": lambda chart: chart.width > HALF_WIDTH,

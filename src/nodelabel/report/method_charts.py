@@ -11,6 +11,7 @@ from nodelabel.report import axes
 from nodelabel.report.chart import (
     FONT_SIZE,
     FULL_WIDTH,
+    HALF_WIDTH,
     LETTER_WIDTH,
     Chart,
     Key,
@@ -25,6 +26,7 @@ from nodelabel.report.colours import ACCENT, FAINT, INK, MUTED, tint
 from nodelabel.report.text import shown
 from nodelabel.study.standings import Row
 
+MOST_IN_HALF_WIDTH = 7
 QUICKEST = 1e-5  # seconds
 _BEST, _TIED, _WORSE = (
     Key("best", ACCENT),
@@ -70,12 +72,10 @@ def standings_chart(rows: Sequence[Row], repeats: Mapping[str, Sequence[float]],
         Points(np.concatenate(each), np.repeat(places, list(map(len, each))), tint(FAINT, 0.85), 2.8),
         Points(means, places, [_standing(row).colour for row in rows], 5.5, tips=[_tip(row, measure) for row in rows]),
     ]
-    y = axes.categories([f"{shown(row['method'], 20)}  {measure.spell(row[measure.key])}" for row in rows])
+    y = axes.categories([f"{shown(row['method'], 20)} · {measure.spell(row[measure.key])}" for row in rows])
     caption = "A large dot is a method's mean, and the small ones are its repeats. All methods saw the same splits."
-    height = max(height_of_rows(len(rows)), 200)
-    return Chart(
-        "methods", "The methods, best first", caption, x, y, marks, [*_keys(rows), chance_key], FULL_WIDTH, height
-    )
+    size = (HALF_WIDTH, 320) if len(rows) <= MOST_IN_HALF_WIDTH else (FULL_WIDTH, height_of_rows(len(rows)))
+    return Chart("methods", "The methods, best first", caption, x, y, marks, [*_keys(rows), chance_key], *size)
 
 
 def cost_chart(rows: Sequence[Row], measure: Measure) -> Chart:
@@ -89,9 +89,8 @@ def cost_chart(rows: Sequence[Row], measure: Measure) -> Chart:
     front = order[by_speed <= np.minimum.accumulate(by_speed)]
     caption = "Each time is the median of the repeats. No method is both quicker and better than one on the line."
     legend = [*_keys(rows), Key("the best for the time", tint(ACCENT, 0.3), "line")]
-    chart = Chart(
-        "cost", f"{measure.name[0].upper()}{measure.name[1:]} against time", caption, x, y, [], legend, FULL_WIDTH, 400
-    )
+    size = (HALF_WIDTH, 320) if len(rows) <= MOST_IN_HALF_WIDTH else (FULL_WIDTH, 400)
+    chart = Chart("cost", f"{measure.name[0].upper()}{measure.name[1:]} against time", caption, x, y, [], legend, *size)
     names = [shown(row["method"], 24) for row in rows]
     right, down = _beside(chart, *chart.pixels(seconds, values), names)
     marks: list[Mark] = [Line(seconds[front], values[front], tint(ACCENT, 0.3))]

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import pyarrow as pa
 
 from nodelabel.report.chart import Chart
-from nodelabel.report.text import cell, percent, shown
+from nodelabel.report.text import cells, percent, shown
 
 if TYPE_CHECKING:
     from nodelabel.report.explorer import Explorer
 
 MOST_COLUMNS = 60
 LONGEST_PLAIN_TABLE = 2_000_000  # bytes
-_SPELLINGS: dict[str, Callable[[Any], str]] = {"share": percent, "percent": lambda share: percent(share, 1)}
+_DECIMALS_OF_PERCENT = {"share": 0, "percent": 1}
 
 
 class Verdict(NamedTuple):
@@ -63,9 +63,9 @@ def cells_of(table: pa.Table, kinds: Mapping[str, str]) -> tuple[list[Column], l
     for name, values in zip(table.column_names, table.columns, strict=True):
         numeric = pa.types.is_integer(values.type) or pa.types.is_floating(values.type)
         kind = kinds.get(name, "number" if numeric else "text")
-        spell = _SPELLINGS.get(kind, cell)
         columns.append(Column(shown(name.replace("_", " ")), "number" if kind == "percent" else kind))
-        texts.append([spell(value) for value in values.to_pylist()])
+        decimals, listed = _DECIMALS_OF_PERCENT.get(kind), values.to_pylist()
+        texts.append(cells(listed) if decimals is None else [percent(share, decimals) for share in listed])
     return columns, list(zip(*texts, strict=True))
 
 

@@ -66,8 +66,10 @@ def irregularity_chart(classes: Sequence[str], counts: Ints, measured: Floats, b
         Points(by_chance, rows, "#ffffff", 4, INK, [f"{percent(share, 1)} by chance" for share in by_chance]),
         Points(measured, rows, ACCENT, 5, tips=[percent(share, 1) for share in measured]),
     ]
-    x = axes.linear("share of the weight that leaves the class", 0, max(measured.max(), by_chance.max()), percent=True)
-    caption = f"The farther a class lies to the left of chance, the more it keeps to itself.{remark}"
+    x = axes.linear(
+        "weight that leaves the class, as a share of all", 0, max(measured.max(), by_chance.max()), percent=True
+    )
+    caption = f"A class that lies to the left of chance keeps to itself.{remark}"
     y, legend = (
         axes.categories([classes[code] for code in kept]),
         [Key("measured", ACCENT), Key("by chance", "#ffffff", "ring")],

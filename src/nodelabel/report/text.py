@@ -1,7 +1,11 @@
 """Numbers and users' text, as a page shows them."""
 
+import math
 import re
+import statistics
+from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from nodelabel.io.terminal import printable
 
@@ -40,12 +44,19 @@ def percent(share: float | None, decimals: int = 0) -> str:
     return f"{sign}{min(max(share, step), 1 - step) if sign else share:.{decimals}%}"
 
 
-def cell(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int) or (isinstance(value, float) and abs(value) >= 1000):
-        return f"{value:,.0f}"
-    return "" if value is None else f"{value:.3g}" if isinstance(value, float) else shown(str(value))
+def cells(values: Sequence[Any]) -> list[str]:
+    """One column. Its numbers all get the decimals that a middling one needs, so that they line up.
+
+    >>> cells([0.5, 2.0, None, 12.345]), cells([1.0, 2500.0])
+    (['0.50', '2.00', '', '12.35'], ['1', '2,500'])
+    """
+    sizes = [abs(value) for value in values if isinstance(value, float) and math.isfinite(value) and value]
+    whole = all(size.is_integer() for size in sizes)
+    decimals = 0 if whole else min(max(2 - math.floor(math.log10(statistics.median(sizes))), 0), 9)
+    return [
+        f"{value:z,.{decimals}f}" if type(value) in (int, float) else "" if value is None else shown(str(value))
+        for value in values
+    ]
 
 
 def file_name(path: str) -> str:
@@ -62,14 +73,13 @@ def without_folders(sentence: str) -> str:
     >>> without_folders("Nodes without a row in /home/ann/Project X/staff.csv: 3. The label 'n/a' was read as empty.")
     "Nodes without a row in staff.csv: 3. The label 'n/a' was read as empty."
     """
-    sentence = _ABSOLUTE_FOLDER.sub("", sentence)
-    # Only the disk can tell where a relative path with spaces begins.
+    # Only the disk can tell where a path with spaces begins. The patterns then catch folders that are gone.
     for end in reversed([found.end() for found in re.finditer(r"[/\\]", sentence)]):
         starts = (found.start() for found in re.finditer(r"""(?<![^\s('"])\S""", sentence[:end]))
         start = next((start for start in starts if _is_folder(sentence[start:end])), None)
         if start is not None and sentence[start:end].strip("/\\"):
             return without_folders(sentence[:start] + sentence[end:])
-    return printable(_FOLDER_OF_A_FILE.sub("", sentence))
+    return printable(_FOLDER_OF_A_FILE.sub("", _ABSOLUTE_FOLDER.sub("", sentence)))
 
 
 def _is_folder(text: str) -> bool:

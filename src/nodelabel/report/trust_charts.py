@@ -36,6 +36,7 @@ def confusion_chart(estimate: Estimate) -> Chart:
         marks.append(Texts(guessed[filled], true[filled], [f"{count:,}" for count in found[filled]], inks))
     caption = "Each row is a true class, shaded by where its hidden labels went. Blue is right, and orange is wrong."
     caption += f" These are the {size} largest of {len(classes):,} classes." * (size < len(classes))
+    caption += " A node without evidence counts as the commonest class." * (not estimate.has_evidence.all())
     wide = size > MOST_IN_HALF_WIDTH
     x = axes.categories(names, "predicted", downwards=False, longest=16)
     y = axes.categories(names, "true class", longest=24 if wide else 16)

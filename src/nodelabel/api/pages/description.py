@@ -17,7 +17,7 @@ from nodelabel.report.maps import Colouring, network_map
 from nodelabel.report.page import Page, Section, Stat, Table
 from nodelabel.report.text import counted, file_name, percent
 
-WELL_BELOW_CHANCE, WELL_ABOVE_CHANCE = 0.8, 1.2
+CLEAR_ODDS = 1.3
 
 
 def description_page(result: Description) -> Page:
@@ -63,9 +63,11 @@ def _finding(summary: Mapping[str, Any]) -> tuple[str, str]:
     measured, by_chance = summary["irregularity"], summary["irregularity_by_chance"]
     lead += f" Of the weight between labelled nodes, {measured:.1%} joins unlike classes."
     lead += f" By chance it would be {by_chance:.1%}."
-    if measured < WELL_BELOW_CHANCE * by_chance:
+    # As odds, since among many classes nearly every link joins unlike ones, even where each class keeps to itself.
+    alike, unlike = (1 - measured) * by_chance, measured * (1 - by_chance)
+    if alike > CLEAR_ODDS * unlike:
         return ". Links favour a node's own class.", lead
-    if measured > WELL_ABOVE_CHANCE * by_chance:
+    if unlike > CLEAR_ODDS * alike:
         return ". Links favour other classes than a node's own.", lead
     return ". Classes mix about as much as by chance.", lead
 

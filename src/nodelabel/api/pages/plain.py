@@ -6,6 +6,7 @@ from nodelabel.api.advice import Advice
 from nodelabel.api.explanation import CLASSES_LISTED, Explanation
 from nodelabel.api.pages.common import accuracy_stats, accuracy_verdict, input_facts
 from nodelabel.api.result import Result
+from nodelabel.predictors.wording import spoken
 from nodelabel.report.bar_charts import bar_chart
 from nodelabel.report.chart import Chart
 from nodelabel.report.page import Page, Section, Table
@@ -50,13 +51,15 @@ def advice_page(result: Advice) -> Page:
 
 def explanation_page(result: Explanation) -> Page:
     summary = result.summary
-    node, label = shown(summary["node"], 80), shown(summary["label"], 80)
+    node, label = shown(summary["node"], 80), shown(spoken(summary["label"]), 80)
     blocks: list[Chart | Table] = []
     if summary["known"]:
-        headline, lead = f"{node} is labelled {label}", "So it was not predicted."
+        headline, lead = f"Node {node} is labelled {label}", "So it was not predicted."
     else:
         headline = (
-            f"{node}: {label}, with {percent(summary['confidence'])} confidence" if label else f"{node} is unanswered"
+            f"Node {node} is predicted to be {label}, with {percent(summary['confidence'])} confidence"
+            if label
+            else f"Node {node} is unanswered"
         )
         lead = f"Why: {shown(summary['reason'], 1000)}."
         names, chances = zip(

@@ -1,5 +1,8 @@
 """The report of `predict`."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -35,7 +38,7 @@ def prediction_page(result: Prediction) -> Page:
         file_name(summary["input"]),
         *_answer(result),
         accuracy_verdict(summary),
-        [*accuracy_stats(summary), answered, *_confident(estimate, confidence[codes >= 0])],
+        [*_accuracy(summary), answered, *_confident(estimate, confidence[codes >= 0])],
         summary["warnings"],
         explorer=_explorer(result, codes, confidence, colours),
         sections=[
@@ -70,9 +73,6 @@ def _answer(result: Prediction) -> tuple[str, str]:
         )
     if summary["unanswered"]:
         lead += f" It left {counted(summary['unanswered'], 'node')} unanswered, for lack of evidence or confidence."
-        lead += " The figure above is for answered nodes, and the one below for all." * bool(
-            accuracy and summary["predicted"]
-        )
     if not summary["predicted"]:
         return "No node got an answer" if len(result) else "Every node already has a label", lead
     if accuracy is None:
@@ -83,6 +83,14 @@ def _answer(result: Prediction) -> tuple[str, str]:
         return f"{predicted} predicted. In the test, {percent(accuracy)} were right.", lead
     share = percent(accuracy) if 0.005 < accuracy < 0.995 else "nearly all" if accuracy > 0.5 else "hardly any"
     return f"{predicted} predicted. Expect {'about ' * share.endswith('%')}{share} to be right.", lead
+
+
+def _accuracy(summary: Mapping[str, Any]) -> list[Stat]:
+    if not summary["unanswered"] or summary.get("accuracy_when_answered") is None:
+        return accuracy_stats(summary)
+    overall, baseline = accuracy_stats(summary)
+    answered = Stat("Accuracy when answered", percent(summary["accuracy_when_answered"], 1), "on hidden labels")
+    return [answered, overall._replace(name="If all were answered"), baseline]
 
 
 def _confident(estimate: Estimate | None, confidence: Floats) -> list[Stat]:

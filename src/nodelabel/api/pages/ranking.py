@@ -44,6 +44,9 @@ def ranking_page(result: Ranking) -> Page:
                 f"{headline}, but not clearly better than by chance",
                 Verdict("Not clearly better than chance", "poor"),
             )
+        elif summary["lift"]["top"]["p_value"] > SIGNIFICANCE:
+            headline += ". In the test, the top was not clearly better than chance."
+            verdict = Verdict("Better than chance only over the whole list", "careful")
         else:
             verdict = passed(summary, "Clearly better than chance")
             if found >= 1.1 * by_chance:

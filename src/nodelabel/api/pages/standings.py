@@ -1,5 +1,6 @@
 """The reports of `compare` and of a study."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -17,17 +18,19 @@ from nodelabel.report.method_charts import AUC_PRIME, ERROR, Measure, cost_chart
 from nodelabel.report.page import MOST_COLUMNS, Column, Page, Section, Stat, Table, Verdict
 from nodelabel.report.ranking_charts import lift_chart, roc_chart
 from nodelabel.report.text import counted, file_name, shown
+from nodelabel.scoring.estimate import wilson_interval
+from nodelabel.scoring.significance import LEVEL
 from nodelabel.study.paper_table import PaperTable, legend
 from nodelabel.study.standings import Row
 
 MOST_CURVES, MOST_NAMED = 6, 5
-MOST_SETTINGS_DRAWN = 60
+MOST_SETTINGS_DRAWN, COLUMNS_ACROSS = 60, 9
 Summary = Mapping[str, Any]
 
 
 def comparison_page(result: Comparison) -> Page:
     summary = result.summary
-    measure, rows = _ranked(summary)
+    _, rows = _ranked(summary)
     blocks: list[Chart | Table] = [*_charts(summary, result.repeats)]
     if curves := {
         row["method"]: result.curves[row["method"]] for row in rows[:MOST_CURVES] if row["method"] in result.curves
@@ -46,9 +49,9 @@ def comparison_page(result: Comparison) -> Page:
         file_name(summary["input"]),
         _headline(summary),
         f"{_gap(rows)} {_design(summary)}",
-        _verdict(measure, rows),
+        _verdict(summary),
         _stats(summary),
-        opening=[Section("", [*blocks, _results_table(summary)])],
+        opening=[Section("", [*blocks, *_results_tables(summary)])],
         facts=input_facts(summary),
         notes=[*summary["notes"], *_remarks(summary)],
     )
@@ -64,11 +67,7 @@ def study_page(result: Study) -> Page:
         verb = "is" if len(leaders) == 1 else "are each"
         headline = f"{_listed(leaders)} {verb} best in {max(wins.values()):,} of {counted(len(settings), 'setting')}"
         name, count = good.most_common(1)[0]
-        stats = [
-            Stat(
-                "Most dependable", shown(name, 40), f"best or not significantly worse in {count:,} of {len(settings):,}"
-            )
-        ]
+        stats = [Stat("Most dependable", shown(name, 40), f"best or tied with it in {count:,} of {len(settings):,}")]
     stats += [
         Stat("Settings", f"{len(settings):,}", f"on {counted(len({own['network'] for own in settings}), 'network')}"),
         Stat("Methods", f"{len(settings[0]['average']):,}"),
@@ -78,29 +77,16 @@ def study_page(result: Study) -> Page:
             "each one fit and its test",
         ),
     ]
-    # Settings in rows, since a study may have many more of them than of methods.
     overview = PaperTable.of("", [(setting["name"], setting["average"]) for setting in settings])
-    header, *cells = zip(*overview.rows, strict=True)
-    turned = [
-        [header[0]._replace(text=setting["name"], best=False), *row]
-        for setting, row in zip(settings, cells, strict=True)
-    ]
     targeted = {setting["target"] is not None for setting in settings}
     caption = " With a target: ".join(legend(kind, "bold") for kind in sorted(targeted))
-    table = _table(
-        "All settings",
-        caption,
-        overview
-        if len(settings) < len(header)
-        else PaperTable("", ["setting", *(cell.text for cell in header)], turned),
-    )
     return Page(
         "Study",
         file_name(result.summary["input"]),
         headline,
         "In each setting, every method was tested on the same hidden labels, and each gap to the best was tested.",
         stats=stats,
-        opening=[Section("", [table])],
+        opening=[Section("", _tables("All settings", caption, overview))],
         sections=[_setting(result, setting, index < MOST_SETTINGS_DRAWN) for index, setting in enumerate(settings)],
         notes=[*result.summary["notes"], *(f"{own['name']}: {line}" for own in settings for line in _remarks(own))],
     )
@@ -117,7 +103,7 @@ def _setting(study: Study, summary: dict[str, Any], drawn: bool) -> Section:
         else []
     )
     introduction = f"{_headline(summary)}. {_gap(_ranked(summary)[1])} {_design(summary)}"
-    return Section(shown(summary["name"]), [*charts, _results_table(summary)], introduction)
+    return Section(shown(summary["name"]), [*charts, *_results_tables(summary)], introduction)
 
 
 def _ranked(summary: Summary) -> tuple[Measure, list[Row]]:
@@ -158,9 +144,17 @@ def _design(summary: Summary) -> str:
     return f"{shown(_protocol(dict(summary)))}.{tasks * (len(summary['tasks']) > 1)}"
 
 
-def _verdict(measure: Measure, rows: Sequence[Row]) -> Verdict | None:
-    if rows and measure.sign * rows[0][measure.key] >= measure.sign * measure.chance(rows[0])[0]:
-        return Verdict("No method beats guessing", "poor")
+def _verdict(summary: Summary) -> Verdict | None:
+    _, rows = _ranked(summary)
+    if not rows:
+        return None
+    if summary["target"] is not None:
+        beats_guessing = (rows[0]["auc_prime_p"] or 0) < LEVEL
+    else:  # by the rule of `predict`, with each task's labels counted
+        error = wilson_interval(rows[0]["error"], summary["labelled"] * len(summary["tasks"]))[1]
+        beats_guessing = error < rows[0]["baseline_error"]
+    if not beats_guessing:
+        return Verdict("No method is clearly better than guessing", "poor")
     if len(rows) < 2:
         return None
     return (
@@ -195,19 +189,27 @@ def _stats(summary: Summary) -> list[Stat]:
     ]
 
 
-def _results_table(summary: dict[str, Any]) -> Table:
-    return _table("The results", legend(summary["target"] is not None, "bold"), paper_table(summary, ""))
+def _results_tables(summary: dict[str, Any]) -> list[Table]:
+    return _tables("The results", legend(summary["target"] is not None, "bold"), paper_table(summary, ""))
 
 
-def _table(title: str, caption: str, table: PaperTable) -> Table:
-    """With many columns the last, which may be the average, comes first."""
+def _tables(title: str, caption: str, table: PaperTable) -> list[Table]:
+    """Cut into parts that fit a printed page. An average comes first."""
+    tables: list[Table] = []
     last = len(table.header) - 1
-    order = [0, last, *range(1, last)][:MOST_COLUMNS] if table.header[last] == "Avg." else list(range(last + 1))
-    caption += f" --out writes all {last:,} columns." * (len(order) <= last)
-    columns = [Column(shown(table.header[index], 60), "number" if index else "text") for index in order]
-    rows = [[shown(row[index].text) for index in order] for row in table.rows]
-    bold = {(at, place) for at, row in enumerate(table.rows) for place, index in enumerate(order) if row[index].best}
-    return Table(title, caption, columns, rows, bold)
+    order = [last, *range(1, last)] if table.header[last] == "Avg." else list(range(1, last + 1))
+    caption += f" --out writes all {last:,} columns." * (last > MOST_COLUMNS)
+    for part in np.array_split(order[:MOST_COLUMNS], math.ceil(min(last, MOST_COLUMNS) / COLUMNS_ACROSS)):
+        kept = [0, *part.tolist()]
+        columns = [Column(shown(table.header[index], 60), "number" if index else "text") for index in kept]
+        rows = [[shown(row[index].text) for index in kept] for row in table.rows]
+        bold = {(at, place) for at, row in enumerate(table.rows) for place, index in enumerate(kept) if row[index].best}
+        tables.append(
+            Table(f"{title}, continued", "", columns, rows, bold)
+            if tables
+            else Table(title, caption, columns, rows, bold)
+        )
+    return tables
 
 
 def _listed(names: Sequence[str]) -> str:
