@@ -118,6 +118,7 @@ class Chart:
     legend: Sequence[Key] = ()
     width: int = HALF_WIDTH
     height: int = 320
+    sampled: str = ""  # what was left out; unlike the caption, a figure says it too
 
     @property
     def slanted(self) -> bool:

@@ -50,6 +50,8 @@ def figure(chart: Chart) -> Figure:
     for order, mark in enumerate(chart.marks):
         _draw(mark, axes, chart, {"zorder": 2 + order / 100, "clip_on": not chart.x.ticks})
     axes.set(xlim=(chart.x.start, chart.x.end), ylim=(chart.y.start, chart.y.end))
+    if chart.sampled:
+        axes.set_title(chart.sampled.replace(". ", ".\n"), loc="left", color=MUTED, **_PLAIN)
     if chart.legend:
         handles, blank = [_handle(key) for key in chart.legend], [" "] * len(chart.legend)
         legend = drawn.legend(handles, blank, loc="outside lower center", ncols=columns, frameon=False, fontsize=8)

@@ -76,9 +76,9 @@ def latent_map(
     ring = Key(stressed.name if stressed else "known label", "#ffffff", "ring")
     legend = colouring.legend(nodes) + [ring] * bool(outlined.any())
     legend += [Key("the way it came", INK, "line")] * bool(len(before))
-    chart = Chart("space", "The latent space", caption, across, up, marks, legend, WIDTH, HEIGHT)
     sampled = f"A sample: {len(nodes):,} of {len(placed):,} nodes." * (len(nodes) < len(placed))
-    return NodeMap(chart, nodes, edges, sampled)
+    chart = Chart("space", "The latent space", caption, across, up, marks, legend, WIDTH, HEIGHT, sampled)
+    return NodeMap(chart, nodes, edges)
 
 
 def _plane(centred: Floats) -> tuple[Floats, float]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -62,7 +62,6 @@ class NodeMap:
     chart: Chart
     nodes: Ints
     edges: Ints  # (edges, 2) places in `nodes`
-    sampled: str  # a sentence, if something was left out
 
 
 def network_map(
@@ -98,7 +97,7 @@ def network_map(
     ]
     legend = colouring.legend(nodes) + [Key("known label", "#ffffff", "ring")] * bool(ringed is None and rings.any())
     chart = Chart("network", "The network", caption, Axis(0, WIDTH), Axis(0, HEIGHT), marks, legend, WIDTH, HEIGHT)
-    return NodeMap(chart, nodes, edges, " ".join(sampled))
+    return NodeMap(replace(chart, sampled=" ".join(sampled)), nodes, edges)
 
 
 def radii_of(degrees: Ints) -> Floats:

@@ -73,13 +73,14 @@ def without_folders(sentence: str) -> str:
     >>> without_folders("Nodes without a row in /home/ann/Project X/staff.csv: 3. The label 'n/a' was read as empty.")
     "Nodes without a row in staff.csv: 3. The label 'n/a' was read as empty."
     """
-    # Only the disk can tell where a path with spaces begins. The patterns then catch folders that are gone.
+    sentence = _ABSOLUTE_FOLDER.sub("", sentence)
+    # Only the disk can tell where a relative path with spaces begins.
     for end in reversed([found.end() for found in re.finditer(r"[/\\]", sentence)]):
         starts = (found.start() for found in re.finditer(r"""(?<![^\s('"])\S""", sentence[:end]))
         start = next((start for start in starts if _is_folder(sentence[start:end])), None)
         if start is not None and sentence[start:end].strip("/\\"):
             return without_folders(sentence[:start] + sentence[end:])
-    return printable(_FOLDER_OF_A_FILE.sub("", _ABSOLUTE_FOLDER.sub("", sentence)))
+    return printable(_FOLDER_OF_A_FILE.sub("", sentence))
 
 
 def _is_folder(text: str) -> bool:

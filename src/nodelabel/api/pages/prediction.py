@@ -97,9 +97,7 @@ def _confident(estimate: Estimate | None, confidence: Floats) -> list[Stat]:
     if estimate is None:
         return []
     right = estimate.right[estimate.has_evidence & (estimate.confidence >= CONFIDENT)]
-    detail = (
-        f"in the test, {percent(right.mean())} of such were right" if len(right) >= FEWEST_LABELS else "too few to test"
-    )
+    detail = f"{percent(right.mean())} right in the test" if len(right) >= FEWEST_LABELS else "too few to test"
     return [Stat(f"At least {CONFIDENT:.0%} confident", f"{(confidence >= CONFIDENT).sum():,}", detail)]
 
 

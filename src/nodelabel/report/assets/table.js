@@ -19,6 +19,7 @@ function bar(share, colour) {
   return made;
 }
 
+const ROWS_ON_PAPER = 50;
 const formatted = (count) => count.toLocaleString("en");
 
 // Search, sorting and pages for a table whose first rows are already in the page.
@@ -39,7 +40,14 @@ class SearchableTable {
     this.headings.forEach((heading, column) => {
       heading.replaceChildren(element("button", { onclick: () => this.sort(column) }, heading.textContent));
     });
+    addEventListener("beforeprint", () => this.resize(ROWS_ON_PAPER));
+    addEventListener("afterprint", () => this.resize(data.perPage));
     this.filter();
+  }
+
+  resize(perPage) {
+    this.perPage = perPage;
+    this.show(0);
   }
 
   sort(column) {
