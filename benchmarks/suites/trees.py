@@ -90,7 +90,9 @@ def _maximum_tree(network: nl.Network, yardstick: Timing) -> Iterator[Row]:
 def _random_trees(network: nl.Network, yardstick: Timing) -> Iterator[Row]:
     for kind in ("nwst", "rwst", "dfst", "spst"):
         yield Row(f"`{kind}`", _tree(network, kind), SCIPY, yardstick)
-    yield Row("`nwst` by Broder's walk", _tree(network, "nwst", 1, "broder"), SCIPY, yardstick, "not the default")
+    tenth = simulate.network(network.size // 10, network.size).network
+    job = f"`nwst` by Broder's walk, {tenth.edge_count:,} edges"
+    yield Row(job, _tree(tenth, "nwst", 1, "broder"), "Wilson's walk, the default", _tree(tenth, "nwst"))
     small = simulate.network(100, 300, weighted=True).network
     graph = networkx.from_scipy_sparse_array(small.adjacency.to_scipy())
     for kind, weight in (("nwst", None), ("rwst", "weight")):

@@ -15,7 +15,7 @@ from nodelabel.core.scores import Scores
 from nodelabel.core.threads import even_blocks, run_blocks
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.trees.forest import Forest
-from nodelabel.graph.trees.laplacian_kernel import TreeKernel, add_term, evaluate
+from nodelabel.graph.trees.laplacian_kernel import TreeKernel, add_term, evaluate, look_ahead
 from nodelabel.graph.trees.numbers import wide
 from nodelabel.predictors.tree_method import TreeMethod
 from nodelabel.predictors.wording import phrase
@@ -82,6 +82,7 @@ def _heaviest_neighbours(adjacency: Adjacency, nodes: Ints, below: int) -> Ints:
 def _learn(tree_kernel: TreeKernel, places: Ints, codes: Ints, margins: Floats) -> None:
     for turn in range(len(places)):
         place, code = wide(places[turn]), codes[turn]
+        look_ahead(tree_kernel, places, turn)
         evaluate(tree_kernel, place, margins)
         best, rivals = -np.inf, 0
         for other in range(len(margins)):
@@ -97,4 +98,5 @@ def _learn(tree_kernel: TreeKernel, places: Ints, codes: Ints, margins: Floats) 
 @kernel
 def _evaluate_all(start: int, stop: int, tree_kernel: TreeKernel, places: Ints, margins: Floats) -> None:
     for row in range(start, stop):
+        look_ahead(tree_kernel, places, row)
         evaluate(tree_kernel, wide(places[row]), margins[row])

@@ -13,12 +13,14 @@ import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.jit import kernel
+from nodelabel.core.prefetch import prefetch
 from nodelabel.graph.trees.forest import Forest
 from nodelabel.graph.trees.numbers import wide
 
 FIRST, RANK, COUNT, ABOVE = 0, 1, 2, 3
 SHALLOWER, DEEPER = 0, 1
 AMOUNT, MOMENT = 0, 1
+LEVELS_AHEAD = 5
 
 
 class TreeKernel(NamedTuple):
@@ -86,6 +88,24 @@ def evaluate(self: TreeKernel, place: int, values: Floats) -> None:
         place = paths[place, ABOVE]
     for which in range(len(values)):
         values[which] /= self.bias[tree]
+
+
+@kernel
+def look_ahead(self: TreeKernel, places: Ints, turn: int) -> None:
+    """Fetch what the next few places will need: the sooner a place comes, the further up its walk to the root."""
+    paths, width = self.paths, 2 * self.sums.shape[2]
+    for level in range(min(LEVELS_AHEAD, len(places) - turn - LEVELS_AHEAD)):
+        place = wide(places[turn + LEVELS_AHEAD - level])
+        if level == 0:
+            prefetch(self.mean, place)
+            prefetch(self.tree, place)
+        for climbed in range(level):
+            if place >= 0:
+                if climbed == level - 1:
+                    prefetch(self.sums, width * (paths[place, FIRST] + paths[place, RANK] - 1))
+                place = wide(paths[place, ABOVE])
+        prefetch(paths, paths.shape[1] * place)
+        prefetch(self.depth, place)
 
 
 @kernel
