@@ -3,7 +3,7 @@
 import ipaddress
 import re
 from collections.abc import Sequence
-from urllib.parse import urljoin
+from urllib.parse import unquote, urljoin, urlsplit
 
 import httpx
 
@@ -32,10 +32,11 @@ def url_key(url: str) -> str:
     >>> url_key("https://www.example.org/a/?utm_source=rss&id=7#top")
     'example.org/a?id=7'
     """
-    parts = httpx.URL(url)
-    query = "&".join(sorted(part for part in parts.query.decode().split("&") if part and not _TRACKING.match(part)))
+    parts = urlsplit(url)
+    query = "&".join(sorted(part for part in parts.query.split("&") if part and not _TRACKING.match(part)))
     route = f"#{parts.fragment}" if parts.fragment.startswith(("!", "/")) else ""
-    return parts.netloc.decode().removeprefix("www.") + parts.path.rstrip("/") + (f"?{query}" if query else "") + route
+    host = parts.netloc.rpartition("@")[2].removeprefix("www.")
+    return host + unquote(parts.path).rstrip("/") + (f"?{query}" if query else "") + route
 
 
 def without_password(url: str) -> str:

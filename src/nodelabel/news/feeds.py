@@ -61,8 +61,9 @@ def _item(entry: Any, address: str) -> Item:
         _UNSTORABLE.sub("", str(text or "")) for text in (entry.get("title"), next(filter(None, bodies), ""))
     )
     url = url or ("" if entry.get("link") else web_url(guid) or "")
-    is_site = bool(url) and not re.search("[/?#]", url_key(url))
-    return Item(url and url_key(url), url, _time(entry), title, content, bool(url) and not is_site)
+    key = url_key(url)
+    has_page = bool(re.search("[/?#]", key))  # a link to a site's front page is no article's
+    return Item(key, url, _time(entry), title, content, has_page)
 
 
 def _time(entry: Any) -> int | None:
