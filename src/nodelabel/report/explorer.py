@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,7 +16,7 @@ from nodelabel.predictors.wording import spoken
 from nodelabel.report.maps import Colouring, NodeMap
 from nodelabel.report.page import Table, cells_of
 from nodelabel.report.sampling import some_of
-from nodelabel.report.text import percent, shown
+from nodelabel.report.text import percent, shown, to_json
 
 LISTED_WHOLE, LISTED_OF_MANY = 25_000, 5000
 CONTACTS_IN_ALL, MOST_CONTACTS = 200_000, 100
@@ -65,7 +64,7 @@ class Explorer:
         caption = self.caption
         if len(rows) < len(every):
             which = f"the first {count:,}" if self.best_first else f"{count:,} drawn at random"
-            caption += f" Of {len(every):,} rows, this page holds {which}, and those on the map. --out writes them all."
+            caption += f" Of {len(every):,} rows, this page holds {which}, and those on the map."
         table = Table(self.title, caption, *cells_of(self.table.take(rows), self.kinds), searchable=True)
 
         # The script numbers nodes so: those on the map, others in the table, and then their further contacts.
@@ -111,8 +110,3 @@ class Explorer:
             },
             "chances": [list(zip(codes, map(percent, shares), strict=True)) for codes, shares in pairs],
         }
-
-
-def to_json(value: object) -> str:
-    """Without "<", nothing in it can end the script element that holds it."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")

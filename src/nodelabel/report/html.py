@@ -14,10 +14,10 @@ import jinja2
 from markupsafe import Markup
 
 from nodelabel.report.chart import FULL_WIDTH, HALF_WIDTH, Chart
-from nodelabel.report.explorer import to_json
+from nodelabel.report.colours import FAINT
 from nodelabel.report.page import Page, Table
 from nodelabel.report.svg import svg
-from nodelabel.report.text import shown, without_folders
+from nodelabel.report.text import shown, to_json, without_folders
 
 ROWS_AT_ONCE, ROWS_IN_A_NOTEBOOK = 12, 8
 MOST_REMARKS = 40
@@ -55,7 +55,10 @@ def _render(template: str, page: Page, **values: Any) -> str:
         for lines in (page.warnings, page.notes)
     )
     page = replace(
-        page, warnings=warnings, notes=notes, colours={shown(name): own for name, own in page.colours.items()}
+        page,
+        warnings=warnings,
+        notes=notes,
+        colours={shown(name): own for name, own in page.colours.items() if own != FAINT},
     )
     return _environment().get_template(template).render(page=page, version=version("nodelabel"), **values)
 

@@ -26,7 +26,7 @@ from nodelabel.report.colours import ACCENT, FAINT, INK, MUTED, tint
 from nodelabel.report.text import shown
 from nodelabel.study.standings import Row
 
-MOST_IN_HALF_WIDTH = 7
+MOST_IN_HALF_WIDTH, MOST_REPEATS = 7, 50
 QUICKEST = 1e-5  # seconds
 _BEST, _TIED, _WORSE = (
     Key("best", ACCENT),
@@ -63,7 +63,7 @@ ERROR, AUC_PRIME = Measure("error", "error", 1), Measure("auc_prime", "AUC′", 
 def standings_chart(rows: Sequence[Row], repeats: Mapping[str, Sequence[float]], measure: Measure) -> Chart:
     """`rows` are best first, and `repeats` has each method's value in each repeat."""
     places, means = np.arange(len(rows)), [row[measure.key] for row in rows]
-    each = [repeats[row["method"]] for row in rows]
+    each = [repeats[row["method"]][:MOST_REPEATS] for row in rows]
     chance, chance_key = measure.chance(rows[0])
     x = measure.axis([*np.concatenate(each), *means, chance])
     marks: list[Mark] = [
@@ -74,6 +74,7 @@ def standings_chart(rows: Sequence[Row], repeats: Mapping[str, Sequence[float]],
     ]
     y = axes.categories([f"{shown(row['method'], 20)} · {measure.spell(row[measure.key])}" for row in rows])
     caption = "A large dot is a method's mean, and the small ones are its repeats. All methods saw the same splits."
+    caption += f" The first {MOST_REPEATS} repeats are drawn." * (rows[0]["repeats"] > MOST_REPEATS)
     size = (HALF_WIDTH, 320) if len(rows) <= MOST_IN_HALF_WIDTH else (FULL_WIDTH, height_of_rows(len(rows)))
     return Chart("methods", "The methods, best first", caption, x, y, marks, [*_keys(rows), chance_key], *size)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import pyarrow as pa
 
 from nodelabel.report.chart import Chart
-from nodelabel.report.text import cells, percent, shown
+from nodelabel.report.text import cells, percent, shown, to_json
 
 if TYPE_CHECKING:
     from nodelabel.report.explorer import Explorer
@@ -51,7 +51,7 @@ class Table:
         """A searchable table, with as many of the first rows and columns as a page can bear."""
         table = table.select(range(min(table.num_columns, MOST_COLUMNS)))
         columns, rows = cells_of(table.slice(0, 200_000 // max(table.num_columns, 10)), kinds or {})
-        while len(repr(rows).encode()) > LONGEST_PLAIN_TABLE:
+        while len(to_json(rows).encode()) > LONGEST_PLAIN_TABLE:
             rows = rows[: len(rows) // 2]
         if len(rows) < table.num_rows:
             caption += f" These are the first {len(rows):,} of {table.num_rows:,} rows."

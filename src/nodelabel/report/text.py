@@ -1,5 +1,6 @@
 """Numbers and users' text, as a page shows them."""
 
+import json
 import math
 import re
 import statistics
@@ -57,6 +58,11 @@ def cells(values: Sequence[Any]) -> list[str]:
         f"{value:z,.{decimals}f}" if type(value) in (int, float) else "" if value is None else shown(str(value))
         for value in values
     ]
+
+
+def to_json(value: object) -> str:
+    """Without "<", nothing in it can end the script element that holds it."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
 
 
 def file_name(path: str) -> str:

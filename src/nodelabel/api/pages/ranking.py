@@ -5,6 +5,7 @@ from typing import Any
 
 from nodelabel.api.pages.common import UNTESTED, input_facts, passed
 from nodelabel.api.rank import SIGNIFICANCE, Ranking
+from nodelabel.dataset.labels import POSITIVE
 from nodelabel.predictors.wording import spoken
 from nodelabel.report.bar_charts import evidence_chart
 from nodelabel.report.colours import ALARM, HIGHLIGHT
@@ -20,7 +21,9 @@ _NOT_A_TARGET = "#7f9fd8"
 
 def ranking_page(result: Ranking) -> Page:
     summary, target = result.summary, shown(spoken(result.summary["target"]), 60)
-    headline = f"{counted(summary['ranked'], 'node')} ranked for {target}"
+    headline = f"{counted(summary['ranked'], 'node')} ranked " + (
+        "by likeness to the known ones" if target == POSITIVE else f"for {target}"
+    )
     basis = (
         "known positives alone" if summary["positives_only"] else f"known targets among {summary['labelled']:,} labels"
     )
