@@ -37,8 +37,11 @@ class Combiner:
         usable = holdout.labels.counts[truth] > 1
         priors = priors_over({name: piece.belief for name, piece in evidence.items()})
         pool = Pool.fit([piece.hidden for piece in evidence.values()], priors, truth, usable)
-        mix = Mix.fit(profile, passed, pool.hidden, holdout, rng)
-        final = Pool.fit([pool.hidden, *mix.hidden(pool.hidden)], [Prior.of(FINAL_BELIEFS)], truth, usable)
+        # Class sizes leave out each hidden label's own count, and from that dent a forest could read the label.
+        sizes = evidence["class sizes"]
+        undented = pool.hidden + pool.hidden_weights[:, -1:] * (sizes.at(holdout.hidden.nodes) - sizes.hidden)
+        mix = Mix.fit(profile, passed, undented, holdout, rng)
+        final = Pool.fit([pool.hidden, *mix.hidden], [Prior.of(FINAL_BELIEFS)], truth, usable)
         return cls(list(evidence.values()), pool, traits, mix, final)
 
     def terms(self, nodes: Ints) -> tuple[dict[Kind, Floats], Floats]:
@@ -51,7 +54,7 @@ class Combiner:
     def hidden_terms(self) -> dict[Kind, Floats]:
         trust, *weights = self.final.weights
         pooled = [(piece.belief.kind, trust * weight * piece.hidden) for piece, weight in self._weighted()]
-        corrections = zip(weights, self.mix.hidden(self.pool.hidden), strict=True)
+        corrections = zip(weights, self.mix.hidden, strict=True)
         return _by_kind([*pooled, *((Kind.MIX, weight * hidden) for weight, hidden in corrections)])
 
     def is_contrary(self, kind: Kind) -> bool:

@@ -101,6 +101,7 @@ class Mix:
     forest: Forest
     traits: Traits
     shown: Ints  # the classes that have columns
+    hidden: list[Floats]  # both models' corrections to the logits of the hidden labels
 
     @classmethod
     def fit(
@@ -134,11 +135,8 @@ class Mix:
         )
         wordings = [f"{_MIX_PHRASES[name]} {spoken(hidden.classes[code])}" for name in plain for code in shown]
         phrases = (*profile.phrases, *((f"few {wording}", f"many {wording}") for wording in wordings))
-        return cls(describe, ridge, forest, Traits.of(values, hidden, forest.importances, phrases), shown)
-
-    def hidden(self, logits: Floats) -> list[Floats]:
-        """Both models as corrections to the pool's logits."""
-        return [SHARE_TO_LOG_ODDS * self.ridge.left_out, _logs(self.forest.left_out) - _logs(softmax(logits))]
+        corrections = [SHARE_TO_LOG_ODDS * ridge.left_out, _logs(forest.left_out) - _logs(softmax(logits))]
+        return cls(describe, ridge, forest, Traits.of(values, hidden, forest.importances, phrases), shown, corrections)
 
     def correction(self, values: Floats, logits: Floats, weights: Floats) -> Floats:
         correction = weights[0] * SHARE_TO_LOG_ODDS * values @ self.ridge.coefficients

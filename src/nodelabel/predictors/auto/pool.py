@@ -20,7 +20,8 @@ MOST_CELLS = 200_000  # rows times classes
 @dataclass(frozen=True)
 class Pool:
     weights: Floats
-    hidden: Floats  # the logits of each hidden label, from weights that were fitted without it
+    hidden_weights: Floats  # for each hidden label, weights that were fitted without it
+    hidden: Floats  # and the logits that they give it
 
     @classmethod
     def fit(cls, evidence: list[Floats], priors: list[Prior], truth: Ints, usable: Bools) -> Pool:
@@ -40,13 +41,11 @@ class Pool:
             return (shares @ np.array(modes)).astype(np.float32), modes
 
         weights, modes = fit_on(rows, [prior.mean for prior in priors])
-        hidden = values @ weights
+        hidden_weights = np.tile(weights, (len(values), 1))
         if len(rows) < ROWS_PER_WEIGHT_TO_TRUST * len(evidence):
             for fold in range(CROSS_FITS):
-                hidden[rows[fold::CROSS_FITS]] = (
-                    values[rows[fold::CROSS_FITS]] @ fit_on(np.delete(rows, np.s_[fold::CROSS_FITS]), modes)[0]
-                )
-        return cls(weights, hidden)
+                hidden_weights[rows[fold::CROSS_FITS]], _ = fit_on(np.delete(rows, np.s_[fold::CROSS_FITS]), modes)
+        return cls(weights, hidden_weights, (values @ hidden_weights[:, :, None])[:, :, 0])
 
 
 def _newton(values: Floats, truth: Ints, prior: Prior, start: Floats) -> tuple[Floats, float]:
