@@ -64,6 +64,7 @@ def test_predictions_attach_to_a_graph_file(cli, inputs, tmp_path):
         (["--out", "missing/out.csv"], "does not exist"),
         (["--out", "labels.csv"], "is an input"),
         (["--report", "./edges.csv"], "is an input"),
+        (["--report", "page.pdf"], ".html"),
         (["--attributes", "missing.csv"], "missing.csv cannot be read"),
     ],
 )

@@ -93,6 +93,7 @@ def test_objects_read_like_the_file():
     rows = list(frame.itertuples(index=False, name=None))
     graphs = [nx.from_pandas_edgelist(frame, edge_attr="weight"), igraph.Graph.TupleList(rows, weights=True)]
     tables = [frame, frame.astype({"source": "category"}), pl.from_pandas(frame), pl.from_pandas(frame).lazy()]
+    tables.append(pl.from_pandas(frame).cast({"source": pl.Categorical}))
     for data in [*graphs, *tables, pa.table(frame), rows, frame.to_dict("records"), frame.to_dict("list")]:
         assert edges_of(data) == EXPECTED
 

@@ -36,6 +36,10 @@ def deliver(
         from nodelabel.io.output import format_of
 
         format_of(out)
+    if report:
+        from nodelabel.report import check_report_name
+
+        check_report_name(report)
     result = compute()
     notes: list[str] = []
     if out:

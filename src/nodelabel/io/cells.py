@@ -36,7 +36,9 @@ def is_text(kind: pa.DataType) -> bool:
 def as_strings(column: Column) -> Column:
     """Strings without nulls, not yet trimmed."""
     if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
+        chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+        decoded = [as_strings(chunk.dictionary).cast(pa.large_string()).take(chunk.indices) for chunk in chunks]
+        column = pa.chunked_array(decoded, pa.large_string()) if isinstance(column, pa.ChunkedArray) else decoded[0]
     if pa.types.is_boolean(column.type):
         column = pc.if_else(column, "True", "False")
     elif pa.types.is_floating(column.type):

@@ -1,6 +1,7 @@
 """Tables that are already in memory."""
 
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from numbers import Real
 from typing import Any
 
@@ -49,6 +50,8 @@ def table_from_object(source: Any, name: str) -> Table:
 
 def column_of(values: Any) -> pa.Array | pa.ChunkedArray:
     """An Arrow column. Values of mixed types become text, each spelled as it would be alone."""
+    if isinstance(values, list) and values and isinstance(values[0], datetime) and values[0].tzinfo:
+        return pa.array([spell(value) for value in values])  # Arrow would give them all the first one's zone
     try:
         return values if isinstance(values, pa.Array | pa.ChunkedArray) else pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError):

@@ -7,8 +7,7 @@ import numpy as np
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.network import Network
 
-POWER = 1
-SHARE = 1.0
+CANDIDATES_PER_CHOICE = 50
 
 
 def most_informative(network: Network, nodes: Ints, probabilities: Floats, count: int) -> tuple[Ints, Floats]:
@@ -20,14 +19,14 @@ def most_informative(network: Network, nodes: Ints, probabilities: Floats, count
     adjacency = network.adjacency
     doubt = np.zeros(network.size)
     doubt[nodes] = 1 - probabilities.max(axis=1)
-    surprise, sway = doubt**POWER, SHARE / (adjacency.degrees + 1)
+    surprise, sway = doubt.copy(), 1 / (adjacency.degrees + 1)
 
     def gain(node: int) -> float:
         contacts, _ = adjacency.row(node)
         return float(surprise[node] * (doubt[node] + doubt[contacts] @ sway[contacts]))
 
     hoped = (surprise * (doubt + adjacency.unweighted() @ (doubt * sway)))[nodes]
-    queue = [(-hoped[row], int(row)) for row in np.argsort(-hoped, kind="stable")[: 50 * count]]
+    queue = [(-hoped[row], int(row)) for row in np.argsort(-hoped, kind="stable")[: CANDIDATES_PER_CHOICE * count]]
     rows: list[int] = []
     gains = []
     while queue and len(rows) < count:

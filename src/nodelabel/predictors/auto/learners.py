@@ -59,7 +59,9 @@ def class_sizes(holdout: Holdout) -> Evidence:
     counts, hidden = holdout.labels.counts.astype(np.float32), holdout.hidden
     others = counts - np.eye(len(counts), dtype=np.float32)[hidden.codes]
     return Evidence(
-        Belief(Kind.CLASS_SIZES, 0.7, 0.4), np.log1p(others), lambda nodes: np.tile(np.log1p(counts), (len(nodes), 1))
+        Belief(Kind.CLASS_SIZES, 0.7, 0.4, may_be_negative=False),
+        np.log1p(others),
+        lambda nodes: np.tile(np.log1p(counts), (len(nodes), 1)),
     )
 
 
@@ -114,10 +116,7 @@ class Mix:
     ) -> Mix:
         hidden, classes = holdout.hidden, len(holdout.labels.classes)
         plain = [name for name in _MIX_PHRASES if name in evidence]
-        names = [
-            *plain,
-            *(name for name in evidence if name not in plain and classes * len(evidence) <= MOST_MIX_COLUMNS),
-        ]
+        names = list(dict.fromkeys([*plain, *evidence])) if classes * len(evidence) <= MOST_MIX_COLUMNS else plain
         first_seen = np.argsort(np.unique(np.append(hidden.codes, np.arange(classes)), return_index=True)[1])
         by_size = first_seen[np.argsort(-hidden.counts[first_seen], kind="stable")]  # not by name, even in a tie
         shown = by_size[: 1 if classes == 2 else MOST_MIX_COLUMNS // len(names)]
@@ -128,18 +127,23 @@ class Mix:
             columns = np.hstack([_relative(evidence[name].at(nodes), shown) for name in names])
             return np.hstack([profile.values[nodes], np.clip((columns - centre) / spread, -6, 6)])
 
+        wordings = [f"{_MIX_PHRASES[name]} {spoken(hidden.classes[code])}" for name in plain for code in shown]
+        phrases = (*profile.phrases, *((f"few {wording}", f"many {wording}") for wording in wordings))
         values = describe(hidden.nodes)
-        ridge = Ridge.fit(values, np.eye(classes)[hidden.codes] - softmax(logits), np.geomspace(10, 1e5, 9).tolist())
+        # The ridge gets plain counts only. From fitted evidence beside its inputs, it could solve for a hidden label.
+        ridge = Ridge.fit(
+            values[:, : len(phrases)],
+            np.eye(classes)[hidden.codes] - softmax(logits),
+            np.geomspace(10, 1e5, 9).tolist(),
+        )
         forest = Forest.fit(
             np.hstack([values, _relative(logits, shown)]), hidden.codes, classes, _tree_count(holdout), rng
         )
-        wordings = [f"{_MIX_PHRASES[name]} {spoken(hidden.classes[code])}" for name in plain for code in shown]
-        phrases = (*profile.phrases, *((f"few {wording}", f"many {wording}") for wording in wordings))
         corrections = [SHARE_TO_LOG_ODDS * ridge.left_out, _logs(forest.left_out) - _logs(softmax(logits))]
         return cls(describe, ridge, forest, Traits.of(values, hidden, forest.importances, phrases), shown, corrections)
 
     def correction(self, values: Floats, logits: Floats, weights: Floats) -> Floats:
-        correction = weights[0] * SHARE_TO_LOG_ODDS * values @ self.ridge.coefficients
+        correction = weights[0] * SHARE_TO_LOG_ODDS * values[:, : len(self.traits.phrases)] @ self.ridge.coefficients
         if weights[1]:
             shares = self.forest.shares(np.hstack([values, _relative(logits, self.shown)]))
             correction += weights[1] * (_logs(shares) - _logs(softmax(logits)))

@@ -37,7 +37,8 @@ class Pool:
 
         def fit_on(rows: Ints, starts: list[Floats]) -> tuple[Floats, list[Floats]]:
             fits = [_newton(values[rows], truth[rows], *pair) for pair in zip(priors, starts, strict=True)]
-            modes, shares = [mode for mode, _ in fits], softmax(TEMPERING * np.array([fit for _, fit in fits]))
+            modes = [mode for mode, _ in fits]
+            shares = softmax(TEMPERING * np.array([fit for _, fit in fits]) + np.log([prior.odds for prior in priors]))
             return (shares @ np.array(modes)).astype(np.float32), modes
 
         weights, modes = fit_on(rows, [prior.mean for prior in priors])

@@ -23,14 +23,15 @@ class Prior:
     mean: Floats
     covariance: Floats
     bounded: Bools
+    odds: float = 1.0  # of this prior against the others
 
     @classmethod
-    def of(cls, beliefs: list[Belief], joint_spread: float = 0) -> Prior:
+    def of(cls, beliefs: list[Belief], joint_spread: float = 0, odds: float = 1) -> Prior:
         """`joint_spread` is how far the weights may grow or shrink together, as a share of their means."""
         mean = np.array([belief.mean for belief in beliefs])
         together = mean * [belief.kind != Kind.CLASS_SIZES for belief in beliefs] * joint_spread
         covariance = np.diag([belief.spread**2 for belief in beliefs]) + np.outer(together, together)
-        return cls(mean, covariance, np.array([not belief.may_be_negative for belief in beliefs]))
+        return cls(mean, covariance, np.array([not belief.may_be_negative for belief in beliefs]), odds)
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Regime:
     means: dict[str, float]
     spread: float
     spread_of_the_rest: float
+    odds: float = 0.3  # against the general beliefs
 
     def belief(self, name: str, general: Belief) -> Belief:
         if general.kind in _IN_EVERY_REGIME:
@@ -79,11 +81,13 @@ REGIMES = {
         spread=0.25,
         spread_of_the_rest=0.1,
     ),
-    "the network says nothing": Regime({}, spread=0.04, spread_of_the_rest=0.04),
+    "the network says nothing": Regime({}, spread=0.04, spread_of_the_rest=0.04, odds=0.1),
 }
 
 
 def priors_over(beliefs: dict[str, Belief]) -> list[Prior]:
     """The general beliefs first, and then one prior for each regime."""
-    regimes = ([regime.belief(*item) for item in beliefs.items()] for regime in REGIMES.values())
-    return [Prior.of(listed, JOINT_SPREAD) for listed in (list(beliefs.values()), *regimes)]
+    priors = [Prior.of(list(beliefs.values()), JOINT_SPREAD)]
+    for regime in REGIMES.values():
+        priors.append(Prior.of([regime.belief(*item) for item in beliefs.items()], JOINT_SPREAD, regime.odds))
+    return priors

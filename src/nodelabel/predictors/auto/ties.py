@@ -12,8 +12,9 @@ from nodelabel.core.arrays import Floats
 from nodelabel.core.network import Network
 from nodelabel.predictors.auto.holdout import Seen
 
-WALK_STEPS = 16
-SHORT_FADE, LONG_FADE = 0.6, 0.92
+WALK_STEPS = 20
+SHORT_STEPS = 8
+SHORT_FADE, LONG_FADE = 0.6, 0.95
 CLAMPED_STEPS = 10
 RIDGE_STEPS = 8
 
@@ -48,7 +49,7 @@ class Ties:
         for length in range(1, WALK_STEPS + 1):
             step = self.average(step)
             long += LONG_FADE**length * step
-            if length <= WALK_STEPS // 2:
+            if length <= SHORT_STEPS:
                 short += SHORT_FADE**length * step
         return short, long
 

@@ -1,0 +1,222 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+import nodelabel as nl
+from nodelabel import simulate
+from nodelabel.predictors.auto import holdout, ties
+from nodelabel.predictors.auto.evidence import Belief, Kind
+from nodelabel.predictors.auto.forest import Forest, Tree
+from nodelabel.predictors.auto.network_evidence import network_evidence
+from nodelabel.predictors.auto.pool import Pool
+from nodelabel.predictors.auto.priors import Prior
+from nodelabel.predictors.auto.ridge import Ridge
+
+
+def accuracy(result, truth):
+    expected = truth.per_node(result.dataset.network.size)[result.nodes]
+    return np.mean(result.probabilities.argmax(axis=1) == expected)
+
+
+def with_codes(labels, codes):
+    return nl.Labels(labels.nodes, np.asarray(codes, np.int64), labels.classes[: max(codes) + 1])
+
+
+@pytest.mark.parametrize("homophily", [0.6, 0.02])
+def test_it_matches_the_best_single_method_whether_like_or_unlike_nodes_link(homophily):
+    made = simulate.network(1500, 7500, homophily=homophily, seed=1)
+    methods = ("auto", "vote", "harmonic", "poisson", "link")
+    auto, *others = (accuracy(nl.predict(made.network, made.truth[:300], method=name), made.truth) for name in methods)
+    assert auto >= max(others)
+
+
+def test_it_finds_roles_and_names_them():
+    made = simulate.network(1000, 5000, classes=2, homophily=0.5, seed=2)
+    degrees = made.network.adjacency.degrees[made.truth.nodes]
+    truth = with_codes(made.truth, degrees > np.median(degrees))
+    result = nl.predict(made.network, truth[:100])
+    assert accuracy(result, truth) > 0.95
+    assert next(iter(result.summary["evidence"])) == "own profile"
+    busy = result.to_pandas().query("label == 'B' and confidence > 0.9")
+    assert busy.reason.str.contains("many contacts|central|dense core").mean() > 0.8
+
+
+def test_one_label_for_each_class_is_enough():
+    made = simulate.network(1200, 9000, classes=24, homophily=0.85, seed=3)
+    result = nl.predict(made.network, made.truth[np.unique(made.truth.codes, return_index=True)[1]])
+    assert accuracy(result, made.truth) > 0.85
+    assert result.estimated_accuracy is None
+
+
+@pytest.mark.parametrize(("classes", "labels"), [(2, 40), (5, 200)])
+def test_on_noise_the_estimate_is_not_flattered(classes, labels):
+    made = simulate.network(500, 2000, classes, seed=4)
+    dataset, excess = nl.Dataset(made.network), []
+    for seed in range(20):
+        noise = with_codes(made.truth, np.random.default_rng(seed).integers(classes, size=500))
+        result = nl.predict(dataset, noise[:labels])
+        excess.append(result.estimated_accuracy - result.baseline_accuracy)
+    assert np.mean(excess) < 0.01
+    assert max(excess) < 0.2
+
+
+def test_no_evidence_about_a_node_depends_on_its_own_label():
+    made = simulate.network(200, 1000, classes=2, directed=True, weighted=True, seed=5)
+    known, fold, rows = made.truth[:100], np.arange(100) % 5, []
+    for flipped in (0, 1):
+        labels = with_codes(known, known.codes ^ (flipped * (np.arange(100) == 0)))
+        plan = holdout.Holdout(labels, np.where(fold == 0, 0, holdout.NEVER), 200)
+        evidence = network_evidence(ties.Ties.of(made.network), [], plan)
+        rows.append(np.array([np.sign(np.diff(piece.hidden[0])) for piece in evidence.values()]))
+        rows.append(np.array([piece.hidden[0] for piece in evidence.values()]))
+    np.testing.assert_array_equal(rows[0], rows[2])
+    np.testing.assert_allclose(rows[1], rows[3], rtol=0.05, atol=0.01)  # only the common scale may move
+
+
+def test_batches_of_folds_give_the_same_answers(monkeypatch):
+    made = simulate.network(300, 1500, seed=6)
+    whole = nl.predict(made.network, made.truth[:100]).probabilities
+    monkeypatch.setattr(holdout, "CELLS_PER_BATCH", 2000)
+    np.testing.assert_allclose(nl.predict(made.network, made.truth[:100]).probabilities, whole, atol=0.02)
+
+
+def test_attributes_join_the_evidence_and_a_copy_of_the_label_is_pointed_out():
+    made, rng = simulate.network(600, 1800, homophily=0.34, seed=7), np.random.default_rng(0)
+    people = made.labels.to_pandas()
+    age = (people.label == "A") * 3 + rng.standard_normal(600)
+    city = np.where((people.label == "B") == (rng.random(600) < 0.93), "Rome", "Oslo")
+    attributes = pd.DataFrame({"node": people.node, "age": age.mask(rng.random(600) < 0.05), "city": city})
+    result = nl.predict(made.table, made.known(0.4), attributes=attributes)
+    assert result.estimated_accuracy > 0.8 > 0.5 > nl.predict(made.table, made.known(0.4)).estimated_accuracy
+    assert "repeats the label" not in repr(result)
+    leaky = nl.predict(made.table, made.known(0.4), attributes=attributes.assign(team=people.label.str.lower()))
+    assert "'team' repeats the label" in repr(leaky)
+
+
+def test_it_says_when_the_labelled_nodes_are_unlike_the_rest():
+    made = simulate.network(1000, 4000, seed=8)
+    hubs = np.argsort(-made.network.adjacency.degrees[made.truth.nodes])[:150]
+    assert "may not carry over" in repr(nl.predict(made.network, made.truth[hubs]))
+    assert "may not carry over" not in repr(nl.predict(made.network, made.truth[:150]))
+
+
+class TestAnswers:
+    made = simulate.network(800, 4000, homophily=0.65, seed=9)
+
+    @pytest.fixture
+    def result(self):
+        return nl.predict(self.made.network, self.made.truth[:300])
+
+    def test_counts_in_reasons_are_true_and_the_evidence_adds_up(self, result):
+        counted = result.to_pandas().query("reason.str.match('[0-9]+ of')")
+        assert len(counted) > 100
+        for row in counted.head(20).itertuples():
+            detail = result.explain(row.node).summary
+            contacts = detail["labelled_contacts"]
+            assert row.reason.startswith(f"{contacts[row.label]} of {sum(contacts.values())} labelled contacts")
+            runner_up, best = sorted(detail["probabilities"].values())[-2:]
+            assert sum(detail["log_odds"].values()) == pytest.approx(np.log(best / runner_up), abs=1e-3)
+
+    def test_doubtful_nodes_can_be_left_unanswered(self, result):
+        strict = nl.predict(self.made.network, self.made.truth[:300], min_confidence=0.9)
+        table = strict.to_pandas()
+        assert ((table.label == "") == (table.confidence < 0.9)).all()
+        assert table.query("label == ''").reason.str.startswith("too doubtful").all()
+        assert strict.summary["accuracy_when_answered"] > result.estimated_accuracy
+
+    @pytest.mark.parametrize("method", ["auto", "harmonic"])
+    def test_an_audit_finds_flipped_labels(self, method):
+        truth = self.made.truth
+        flipped = with_codes(truth, (truth.codes + (np.arange(800) < 40)) % 3)
+        audit = nl.predict(self.made.network, flipped, method=method).audit().table
+        assert len(audit) == 800
+        assert np.isin(truth.nodes[:40], self.made.network.index_of(audit["node"][:80])).mean() > 0.8
+
+    def test_suggestions_are_distinct_unlabelled_and_doubtful(self, result):
+        confidence = result.to_pandas().set_index("node").confidence
+        suggested = result.suggest(20).to_pandas()
+        assert suggested.node.nunique() == 20
+        assert suggested.score.is_monotonic_decreasing
+        assert confidence[suggested.node].mean() < confidence.mean() - 0.2
+        assert len(result.suggest(10_000)) == 500
+
+
+@settings(max_examples=25)
+@given(st.integers(2, 25), st.integers(0, 50), st.integers(2, 6), st.booleans(), st.integers(0, 999))
+def test_any_small_network_gets_proper_probabilities(size, edges, classes, directed, seed):
+    rng = np.random.default_rng(seed)
+    ends, weights = rng.integers(size, size=(2, edges)), rng.lognormal(0, 5, edges)
+    network = nl.Network.from_edges(list(map(str, range(size))), *ends, weights, directed=directed)
+    nodes = rng.permutation(size)[: rng.integers(2, size + 1)]
+    result = nl.predict(network, nl.Labels(nodes, rng.integers(classes, size=len(nodes)), tuple("abcdef"[:classes])))
+    np.testing.assert_allclose(result.probabilities.sum(axis=1), 1)
+    assert result.table["reason"].null_count == 0
+
+
+def test_shared_contacts_is_kernel_ridge_regression(monkeypatch):
+    monkeypatch.setattr(ties, "RIDGE_STEPS", 40)
+    made = simulate.network(60, 200, directed=True, weighted=True)
+    network, known = made.network, made.truth[:25]
+    seen = holdout.Seen.of([known], 60)
+    rows = network.outgoing.to_scipy().toarray()
+    kernel = rows @ rows.T / (rows**2).sum(axis=1).mean()
+    dual = np.linalg.solve(kernel[np.ix_(known.nodes, known.nodes)] + np.eye(25), seen.centred[known.nodes])
+    found = ties.shared_contacts(network.outgoing, network.incoming, seen, cosine=False)
+    np.testing.assert_allclose(found, kernel[:, known.nodes] @ dual, atol=1e-3)
+
+
+@pytest.mark.parametrize("shape", [(30, 5), (8, 20)])
+def test_left_out_predictions_equal_refits(shape):
+    rng = np.random.default_rng(0)
+    features, targets = rng.standard_normal(shape), rng.standard_normal((shape[0], 2))
+    for row, found in enumerate(Ridge.fit(features, targets, [2.0]).left_out):
+        others, their_targets = np.delete(features, row, 0), np.delete(targets, row, 0)
+        refit = np.linalg.solve(others.T @ others + 2 * np.eye(shape[1]), others.T @ their_targets)
+        np.testing.assert_allclose(found, features[row] @ refit, atol=1e-5)
+
+
+def test_the_pool_finds_the_same_mode_as_a_general_optimiser():
+    rng = np.random.default_rng(0)
+    evidence = rng.standard_normal((3, 200, 4))
+    truth = (np.tensordot([2, -1, -1], evidence, 1) + rng.gumbel(size=(200, 4))).argmax(axis=1)
+    prior = Prior.of([Belief(Kind.MIX, 0.5), Belief(Kind.MIX, 0), Belief(Kind.MIX, 0.2, may_be_negative=False)], 0.5)
+
+    def loss(weights):
+        fit = log_softmax(np.tensordot(weights, evidence, 1), axis=1)[np.arange(200), truth].sum()
+        return (weights - prior.mean) @ np.linalg.solve(prior.covariance, weights - prior.mean) / 2 - fit
+
+    expected = minimize(loss, prior.mean, bounds=[(None, None), (None, None), (0, None)]).x
+    np.testing.assert_allclose(
+        Pool.fit(list(evidence), [prior], truth, np.ones(200, bool)).weights, expected, atol=0.01
+    )
+
+
+@given(st.integers(1, 80), st.integers(0, 99))
+def test_each_leaf_holds_the_class_shares_of_the_rows_that_reach_it(size, seed):
+    rng = np.random.default_rng(seed)
+    values, codes = rng.integers(5, size=(size, 3)).astype(np.float32), rng.integers(3, size=size)
+    tree, leaves = Tree.grow(np.ascontiguousarray(values.T), codes, 3, np.arange(size), 2, seed), []
+    for row in values:
+        node = 0
+        while tree.child[node]:
+            node = tree.child[node] + (row[tree.feature[node]] > tree.threshold[node])
+        leaves.append(node)
+    found = np.zeros((size, 3), np.float32)
+    tree.add_shares(values, np.arange(size), found)
+    np.testing.assert_allclose(
+        found, [np.eye(3)[codes[np.equal(leaves, leaf)]].mean(axis=0) for leaf in leaves], atol=1e-6
+    )
+
+
+def test_a_forest_learns_an_interaction_and_is_honest_out_of_bag():
+    rng = np.random.default_rng(0)
+    values = rng.standard_normal((1600, 4))
+    codes = ((values[:, 0] * values[:, 1] > 0) ^ (rng.random(1600) < 0.1)).astype(int)
+    forest = Forest.fit(values[:800], codes[:800], 2, 64, rng)
+    fresh = np.mean(forest.shares(values[800:]).argmax(axis=1) == codes[800:])
+    assert fresh > 0.82
+    assert np.mean(forest.left_out.argmax(axis=1) == codes[:800]) == pytest.approx(fresh, abs=0.05)
