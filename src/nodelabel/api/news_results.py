@@ -64,7 +64,7 @@ class NewsNetwork(LabelledNetwork):
 
     def summary_lines(self) -> list[str]:
         remarks = {
-            "copies": "Of {articles:,} articles, {copies:,} are copies of another and count with it.",
+            "copies": "Copies of a story count once: {copies:,} among {articles:,} articles.",
             "waiting": "Left out {waiting:,} articles whose pages the crawler has yet to fetch.",
             "undated": "Left out {undated:,} articles without a date.",
         }
