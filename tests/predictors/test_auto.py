@@ -13,7 +13,7 @@ from nodelabel.predictors.auto.evidence import Belief, Kind
 from nodelabel.predictors.auto.forest import Forest, Tree
 from nodelabel.predictors.auto.network_evidence import network_evidence
 from nodelabel.predictors.auto.pool import Pool
-from nodelabel.predictors.auto.priors import Prior
+from nodelabel.predictors.auto.priors import prior_of
 from nodelabel.predictors.auto.ridge import Ridge
 
 
@@ -183,7 +183,7 @@ def test_the_pool_finds_the_same_mode_as_a_general_optimiser():
     rng = np.random.default_rng(0)
     evidence = rng.standard_normal((3, 200, 4))
     truth = (np.tensordot([2, -1, -1], evidence, 1) + rng.gumbel(size=(200, 4))).argmax(axis=1)
-    prior = Prior.of([Belief(Kind.MIX, 0.5), Belief(Kind.MIX, 0), Belief(Kind.MIX, 0.2, may_be_negative=False)], 0.5)
+    prior = prior_of([Belief(Kind.MIX, 0.5), Belief(Kind.MIX, 0), Belief(Kind.MIX, 0.2, may_be_negative=False)], 0.5)
 
     def loss(weights):
         fit = log_softmax(np.tensordot(weights, evidence, 1), axis=1)[np.arange(200), truth].sum()

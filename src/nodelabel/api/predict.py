@@ -52,7 +52,7 @@ def predict(
     nodes = np.flatnonzero(known.per_node(dataset.network.size) < 0)
     scores = assessed.fitted.scores(nodes)
     codes = scores.best(known.counts)
-    probabilities = assessed.probabilities(scores)
+    probabilities = assessed.probabilities(scores, nodes)
     confidence = probabilities[np.arange(len(nodes)), codes] * scores.has_evidence
     answered = scores.has_evidence & (confidence.round(DECIMALS) >= min_confidence)
 

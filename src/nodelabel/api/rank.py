@@ -117,10 +117,10 @@ def rank(
     else:
         sample_is_thin = len(positives) / len(known) * ENOUGH_HIDDEN < ENOUGH_HIDDEN_POSITIVES
         hide_all = sample_is_thin and dataset.network.edge_count <= MOST_EDGES_TO_HIDE_ALL
-        assessed = fit_and_assess(predictor, dataset, known, seed, hide_all=hide_all)
+        assessed = fit_and_assess(predictor, dataset, known, seed, hide_all=hide_all, keep_winner=False)
         fitted, estimate = assessed.fitted, assessed.estimate
         shares = fitted.scores(nodes)
-        probabilities = assessed.probabilities(shares)[:, 1]
+        probabilities = assessed.probabilities(shares, nodes)[:, 1]
         order = np.lexsort((-shares.shares[:, 1], -probabilities))[:top]
         scores = probabilities[order]
         tested = (estimate.probabilities[:, 1], estimate.hidden.codes == 1) if estimate else None
@@ -139,6 +139,10 @@ def rank(
         warnings.append(f"The ranking is untested: that takes at least {needed}.")
     elif min(part["p_value"] for part in trust["lift"].values()) > SIGNIFICANCE / 2:
         warnings.append("On hidden labels this ranking is not clearly better than chance.")
+    elif trust["lift"]["top"]["p_value"] > SIGNIFICANCE:
+        warnings.append(
+            "On hidden labels the top of this ranking is not clearly better than chance, though the whole is."
+        )
     summary = dataset_summary(dataset) | {
         "method": name,
         "seed": seed,

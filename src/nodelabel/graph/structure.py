@@ -44,7 +44,7 @@ def structural_features(network: Network) -> Features:
     around = ties @ own / divisor[:, None]
     names = [*columns, *(f"contacts' {name}" for name in columns)]
     phrases = [(low, high) for _, low, high in columns.values()]
-    phrases += [(f"its contacts have low {name}", f"its contacts have high {name}") for name in columns]
+    phrases += [(f"its typical contact: {low}", f"its typical contact: {high}") for _, low, high in columns.values()]
     further = ties @ np.column_stack([own[:, 0] ** 2, around[:, 0], 1 / divisor]) / divisor[:, None]
     further[:, 0] = np.sqrt(np.maximum(further[:, 0] - around[:, 0] ** 2, 0)).round(6)
     names += ["spread of contacts' degree", "degree two steps away", "share of contacts' attention"]

@@ -57,14 +57,14 @@ def as_text(column: Column) -> Column:
 
 
 def as_ids(text: Column) -> Column:
-    """One spelling for each id: accents composed, and mail addresses in lower case.
+    """One spelling for each id: accents composed, spaces plain, and mail addresses in lower case.
 
     >>> as_ids(pa.array(["Ann@X.org", "@Ann", "Ann"])).to_pylist()
     ['ann@x.org', '@Ann', 'Ann']
     """
     content = raw_bytes(text)
     if not content.isascii():
-        text = pc.utf8_normalize(text, "NFC")
+        text = pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\u00a0", " ")
     if b"@" in content:
         text = pc.if_else(pc.match_substring_regex(text, r"^[^@\s]+@[^@\s]+$"), pc.utf8_lower(text), text)
     return text

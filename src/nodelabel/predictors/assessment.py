@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.labels import Labels
+from nodelabel.core.network import Network
 from nodelabel.core.progress import progress
 from nodelabel.core.scores import Scores
+from nodelabel.core.threads import even_blocks, one_blas_thread, thread_map
 from nodelabel.dataset.dataset import Dataset
+from nodelabel.predictors.neighbours import neighbour_votes
 from nodelabel.predictors.protocol import AssessesItself, Fitted, Predictor
 from nodelabel.scoring.calibration import Calibration
 from nodelabel.scoring.estimate import FEWEST_LABELS, Estimate
@@ -27,37 +30,64 @@ EDGE_BUDGET = 5_000_000  # edges times refits
 class Assessed:
     fitted: Fitted
     labels: Labels
+    network: Network
     calibration: Calibration | None  # None where the method calibrates itself
-    estimate: Estimate | None  # None with too few labels
+    estimate: Estimate | None = None  # None with too few labels
 
-    def probabilities(self, scores: Scores) -> Floats:
-        """Without evidence, these are the shares of the classes among the known labels."""
-        probabilities = self.calibration(scores.shares) if self.calibration else scores.shares.copy()
+    def support(self, nodes: Ints) -> Ints:
+        """How many labelled contacts each node has."""
+        is_known = np.minimum(self.labels.per_node(self.network.size), 0)
+        return neighbour_votes(self.network.adjacency, is_known, 1, nodes, weighted=False)[:, 0].astype(np.int64)
+
+    def probabilities(self, scores: Scores, nodes: Ints | None = None) -> Floats:
+        """Without evidence, these are the known labels' shares. Without `nodes`, they are for a typical node."""
+        if nodes is None:
+            support = np.full(len(scores.shares), int(np.median(self.support(self.labels.nodes))))
+        else:
+            support = self.support(nodes)
+        calibration, probabilities = self.calibration, scores.shares.copy()
+
+        def calibrate(block: tuple[int, int]) -> None:
+            rows = slice(*block)
+            if calibration:
+                probabilities[rows] = calibration(scores.shares[rows], support[rows])
+
+        thread_map(calibrate, even_blocks(len(support), 4 * len(self.labels.classes)))
         probabilities[~scores.has_evidence] = self.labels.counts / len(self.labels)
         return probabilities
 
 
 def fit_and_assess(
-    predictor: Predictor, dataset: Dataset, labels: Labels, seed: int, *, hide_all: bool = False
+    predictor: Predictor,
+    dataset: Dataset,
+    labels: Labels,
+    seed: int,
+    *,
+    hide_all: bool = False,
+    keep_winner: bool = True,
 ) -> Assessed:
-    """`hide_all` hides every label once, where otherwise a sample may do."""
+    """`hide_all` hides every label once, where otherwise a sample may do. `keep_winner` is as in `Calibration`."""
     with progress("Fitting"):
         fitted = predictor.fit(dataset, labels, np.random.default_rng(seed))
-    calibration = None if isinstance(fitted, AssessesItself) else Calibration()
+    shares = (labels.counts + 1) / (labels.counts + 1).sum()
+    calibration = None if isinstance(fitted, AssessesItself) else Calibration(shares, keep_winner)
+    assessed = Assessed(fitted, labels, dataset.network, calibration)
     # A class's only label cannot be found while it is hidden, so a list of one example for each class tests nothing.
     if len(labels) < FEWEST_LABELS or 2 * np.count_nonzero(labels.counts == 1) > len(labels):
-        return Assessed(fitted, labels, calibration, None)
+        return assessed
     held_out = fitted.held_out() if isinstance(fitted, AssessesItself) else None
     if held_out is None or (hide_all and len(held_out[0]) < len(labels)):
         held_out = _cross_validate(predictor, dataset, labels, np.random.default_rng([seed, 1]), hide_all)
     hidden, scores = held_out
-    sample = np.flatnonzero(scores.has_evidence)
-    if calibration and len(sample):
-        sample = sample[:: 1 + len(sample) * len(labels.classes) // 100_000]
-        calibration = Calibration.fit(scores.shares[sample], hidden.codes[sample])
-    probabilities = Assessed(fitted, labels, calibration, None).probabilities(scores)
-    estimate = Estimate(hidden, probabilities, scores.best(labels.counts), scores.has_evidence)
-    return Assessed(fitted, labels, calibration, estimate)
+    if calibration and scores.has_evidence.any():
+        tested = hidden[scores.has_evidence]
+        with one_blas_thread():
+            calibration = calibration.fit(
+                scores.shares[scores.has_evidence], assessed.support(tested.nodes), tested.codes
+            )
+        assessed = replace(assessed, calibration=calibration)
+    probabilities = assessed.probabilities(scores, hidden.nodes)
+    return replace(assessed, estimate=Estimate(hidden, probabilities, scores.best(labels.counts), scores.has_evidence))
 
 
 def _cross_validate(

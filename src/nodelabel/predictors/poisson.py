@@ -11,7 +11,7 @@ from nodelabel.core.network import Network
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.laplacian import Laplacian, Solution
 from nodelabel.predictors.everywhere import MassEverywhere
-from nodelabel.scoring.calibration import softmax
+from nodelabel.scoring.log_linear import softmax
 
 
 @dataclass(frozen=True)

@@ -1,53 +1,51 @@
-"""Turning a method's class shares into probabilities, without changing their order."""
+"""Turning a method's class shares into probabilities."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
+from nodelabel.scoring.log_linear import Prior, most_probable, softmax
 
-FLOORS = (1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 1.0)
+FLOOR = 0.02
+MOST_CELLS = 100_000
+# Factors on log shares and then on plain shares, each at four corners: a node with few or many labelled contacts,
+# whose winning class is rare or common. Last comes the weight of the class sizes themselves.
+_MEAN = np.array([0.5] * 4 + [0.3] * 4 + [0])
+_FORM = np.array([0] * 4 + [1] * 4 + [2])
+_PRIOR = Prior(_MEAN, (np.eye(9) / 2 + np.equal.outer(_FORM, _FORM)) * np.where(_FORM == 1, 9, 1), np.ones(9, bool))
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """Probabilities in proportion to (share + floor) ** power."""
+    """Sharpens or flattens each row: one vote of one is not twenty of twenty, and a rare class needs more proof.
 
-    floor: float = 0.1
-    power: float = 1.0
-
-    @classmethod
-    def fit(cls, shares: Floats, truth: Ints) -> Calibration:
-        """By maximum likelihood on hidden labels."""
-        fits = [(*fit_power(np.log(shares + floor), truth), floor) for floor in FLOORS]
-        _, power, floor = min(fits)
-        return cls(floor, power)
-
-    def __call__(self, shares: Floats) -> Floats:
-        mass = ((shares + self.floor) / (1 + self.floor)) ** self.power
-        return mass / np.einsum("ij->i", mass)[:, None]
-
-
-def softmax(logits: Floats) -> Floats:
-    mass = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    mass /= np.einsum("...k->...", mass)[..., None]  # faster than sum along a short axis
-    return mass
-
-
-def fit_power(logits: Floats, truth: Ints) -> tuple[float, float]:
-    """(log-loss, factor) for the best factor on the logits.
-
-    One imagined error is spread over the sample, so that a flawless sample does not give certainty.
+    With `keep_winner` the classes stay in the method's order. Otherwise class sizes may overturn it.
     """
-    doubt = 1 / (len(truth) + 2)
-    wanted = float(((1 - doubt) * logits[np.arange(len(truth)), truth] + doubt * logits.mean(axis=1)).sum())
-    low, high = np.log(0.01), np.log(50)
-    for _ in range(12):  # the loss is convex, so its slope changes sign once
-        power = np.exp((low + high) / 2)
-        probabilities = softmax(power * logits)
-        low, high = (low, np.log(power)) if (probabilities * logits).sum() > wanted else (np.log(power), high)
-    best = logits.argmax(axis=1)[:, None]
-    normaliser = power * np.take_along_axis(logits, best, 1) - np.log(np.take_along_axis(probabilities, best, 1))
-    return float(normaliser.sum() - power * wanted), float(power)
+
+    class_shares: Floats
+    keep_winner: bool
+    weights: Floats = field(default_factory=_MEAN.copy)
+
+    def fit(self, shares: Floats, support: Ints, truth: Ints) -> Calibration:
+        """To hidden labels. `support` is each node's number of labelled contacts."""
+        rows = slice(None, None, 1 + shares.size // MOST_CELLS)
+        forms, context = self._parts(shares[rows], support[rows])
+        sizes = np.broadcast_to(np.log(self.class_shares) * (not self.keep_winner), forms[0].shape)
+        values = np.stack([*(form * column[:, None] for form in forms for column in context.T), sizes], axis=-1)
+        weights, _ = most_probable(values - values.mean(axis=1, keepdims=True), truth[rows], _PRIOR, _MEAN)
+        return Calibration(self.class_shares, self.keep_winner, weights)
+
+    def __call__(self, shares: Floats, support: Ints) -> Floats:
+        (logs, plain), context = self._parts(shares, support)
+        logs *= (context @ self.weights[:4] + 1e-3)[:, None]
+        logs += plain * (context @ self.weights[4:8])[:, None]
+        return softmax(logs + self.weights[8] * np.log(self.class_shares))
+
+    def _parts(self, shares: Floats, support: Ints) -> tuple[tuple[Floats, Floats], Floats]:
+        few = 1 / (1 + support / 4)
+        common = (self.class_shares / self.class_shares.max())[shares.argmax(axis=1)]
+        corners = [by_support * by_size for by_support in (few, 1 - few) for by_size in (common, 1 - common)]
+        return (np.log(shares + FLOOR), shares), np.column_stack(corners)

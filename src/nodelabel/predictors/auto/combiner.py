@@ -13,7 +13,7 @@ from nodelabel.predictors.auto.evidence import Belief, Evidence, Kind
 from nodelabel.predictors.auto.holdout import Holdout
 from nodelabel.predictors.auto.learners import Mix, Traits, class_sizes, profile_evidence
 from nodelabel.predictors.auto.pool import Pool
-from nodelabel.predictors.auto.priors import Prior, priors_over
+from nodelabel.predictors.auto.priors import prior_of, priors_over
 
 # In the pool, in the mix's ridge regression, and in its forest.
 FINAL_BELIEFS = [Belief(Kind.MIX, *normal, may_be_negative=False) for normal in ((0.97, 0.1), (0.1, 0.4), (0.03, 0.2))]
@@ -41,7 +41,7 @@ class Combiner:
         sizes = evidence["class sizes"]
         undented = pool.hidden + pool.hidden_weights[:, -1:] * (sizes.at(holdout.hidden.nodes) - sizes.hidden)
         mix = Mix.fit(profile, passed, undented, holdout, rng)
-        final = Pool.fit([pool.hidden, *mix.hidden], [Prior.of(FINAL_BELIEFS)], truth, usable)
+        final = Pool.fit([pool.hidden, *mix.hidden], [prior_of(FINAL_BELIEFS)], truth, usable)
         return cls(list(evidence.values()), pool, traits, mix, final)
 
     def terms(self, nodes: Ints) -> tuple[dict[Kind, Floats], Floats]:

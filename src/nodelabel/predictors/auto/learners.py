@@ -15,7 +15,7 @@ from nodelabel.predictors.auto.forest import Forest
 from nodelabel.predictors.auto.holdout import NEVER, Holdout
 from nodelabel.predictors.auto.ridge import Ridge
 from nodelabel.predictors.wording import spoken
-from nodelabel.scoring.calibration import softmax
+from nodelabel.scoring.log_linear import softmax
 
 MOST_TRAINING_ROWS = 12_000
 MOST_TREES, FEWEST_TREES, TREE_VISIT_BUDGET = 128, 24, 8_000_000

@@ -14,7 +14,7 @@ from nodelabel.predictors.auto.holdout import Holdout, Seen
 from nodelabel.predictors.auto.ridge import Ridge, ridge_coefficients
 from nodelabel.predictors.auto.ties import Ties, shared_contacts
 from nodelabel.predictors.auto.views import View
-from nodelabel.scoring.calibration import softmax
+from nodelabel.scoring.log_linear import softmax
 
 COLLECTIVE_ROUNDS = 3
 MOST_RIDGE_ROWS = 20_000

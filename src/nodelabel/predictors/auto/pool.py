@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nodelabel.core.arrays import Bools, Floats, Ints
-from nodelabel.predictors.auto.priors import Prior
-from nodelabel.scoring.calibration import softmax
+from nodelabel.scoring.log_linear import Prior, most_probable, softmax
 
 MOST_ROWS_FOR_REGIMES = 1000
 TEMPERING = 0.6  # hidden labels are not independent, so they count for less in choosing a regime
@@ -36,7 +35,7 @@ class Pool:
         rows = rows[:: 1 + len(rows) * values.shape[1] // MOST_CELLS]
 
         def fit_on(rows: Ints, starts: list[Floats]) -> tuple[Floats, list[Floats]]:
-            fits = [_newton(values[rows], truth[rows], *pair) for pair in zip(priors, starts, strict=True)]
+            fits = [most_probable(values[rows], truth[rows], *pair) for pair in zip(priors, starts, strict=True)]
             modes = [mode for mode, _ in fits]
             shares = softmax(TEMPERING * np.array([fit for _, fit in fits]) + np.log([prior.odds for prior in priors]))
             return (shares @ np.array(modes)).astype(np.float32), modes
@@ -47,40 +46,3 @@ class Pool:
             for fold in range(CROSS_FITS):
                 hidden_weights[rows[fold::CROSS_FITS]], _ = fit_on(np.delete(rows, np.s_[fold::CROSS_FITS]), modes)
         return cls(weights, hidden_weights, (values @ hidden_weights[:, :, None])[:, :, 0])
-
-
-def _newton(values: Floats, truth: Ints, prior: Prior, start: Floats) -> tuple[Floats, float]:
-    """The posterior's mode by projected Newton steps, and Laplace's approximation of the log marginal likelihood.
-
-    `values` is (rows, classes, evidence).
-    """
-    mean, precision, bounded = prior.mean, np.linalg.inv(prior.covariance), prior.bounded
-    rows, flat = np.arange(len(truth)), values.reshape(-1, values.shape[2])
-    observed = values[rows, truth].sum(axis=0, dtype=np.float64)
-
-    def evaluate(weights: Floats) -> tuple[float, Floats]:
-        shares = softmax((flat @ weights.astype(np.float32)).reshape(values.shape[:2]))
-        loss = -np.log(shares[rows, truth] + 1e-30).sum(dtype=np.float64)
-        return loss + (weights - mean) @ precision @ (weights - mean) / 2, shares
-
-    weights = start.astype(np.float64)
-    loss, shares = evaluate(weights)
-    for _ in range(30):
-        expected = (shares[:, None, :] @ values)[:, 0]
-        gradient = expected.sum(axis=0, dtype=np.float64) - observed + precision @ (weights - mean)
-        scaled = flat * np.sqrt(shares).reshape(-1, 1)
-        curvature = scaled.T @ scaled - expected.T @ expected + precision
-        free = ~(bounded & (weights <= 0) & (gradient > 0))
-        step = np.zeros(len(weights))
-        step[free] = np.linalg.solve(curvature[np.ix_(free, free)], gradient[free])
-        if gradient @ step < 1e-3:
-            break
-        for length in 0.5 ** np.arange(12):
-            trial = np.maximum(weights - length * step, np.where(bounded, 0, -np.inf))
-            trial_loss, trial_shares = evaluate(trial)
-            if trial_loss < loss:
-                break
-        else:
-            break
-        weights, loss, shares = trial, trial_loss, trial_shares
-    return weights, -loss - np.linalg.slogdet(prior.covariance @ curvature)[1] / 2

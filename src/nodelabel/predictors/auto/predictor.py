@@ -21,7 +21,7 @@ from nodelabel.predictors.auto.network_evidence import network_evidence
 from nodelabel.predictors.auto.reasons import DRIVER_COLUMNS, find_drivers, word_reasons
 from nodelabel.predictors.auto.ties import Ties
 from nodelabel.predictors.auto.views import linear_views, profile
-from nodelabel.scoring.calibration import softmax
+from nodelabel.scoring.log_linear import softmax
 
 CELLS_PER_CHUNK = 40_000
 MOST_NODES_PER_CHUNK = 4096

@@ -9,29 +9,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nodelabel.core.arrays import Bools, Floats
 from nodelabel.predictors.auto.evidence import Belief, Kind
+from nodelabel.scoring.log_linear import Prior
 
 JOINT_SPREAD = 0.5
 _IN_EVERY_REGIME = (Kind.ATTRIBUTES, Kind.ATTRIBUTES_NEARBY, Kind.CLASS_SIZES)
 
 
-@dataclass(frozen=True)
-class Prior:
-    """A Gaussian over all the weights, some of which are held at or above zero."""
-
-    mean: Floats
-    covariance: Floats
-    bounded: Bools
-    odds: float = 1.0  # of this prior against the others
-
-    @classmethod
-    def of(cls, beliefs: list[Belief], joint_spread: float = 0, odds: float = 1) -> Prior:
-        """`joint_spread` is how far the weights may grow or shrink together, as a share of their means."""
-        mean = np.array([belief.mean for belief in beliefs])
-        together = mean * [belief.kind != Kind.CLASS_SIZES for belief in beliefs] * joint_spread
-        covariance = np.diag([belief.spread**2 for belief in beliefs]) + np.outer(together, together)
-        return cls(mean, covariance, np.array([not belief.may_be_negative for belief in beliefs]), odds)
+def prior_of(beliefs: list[Belief], joint_spread: float = 0, odds: float = 1) -> Prior:
+    """`joint_spread` is how far the weights may grow or shrink together, as a share of their means."""
+    mean = np.array([belief.mean for belief in beliefs])
+    together = mean * [belief.kind != Kind.CLASS_SIZES for belief in beliefs] * joint_spread
+    covariance = np.diag([belief.spread**2 for belief in beliefs]) + np.outer(together, together)
+    return Prior(mean, covariance, np.array([not belief.may_be_negative for belief in beliefs]), odds)
 
 
 @dataclass(frozen=True)
@@ -87,7 +77,7 @@ REGIMES = {
 
 def priors_over(beliefs: dict[str, Belief]) -> list[Prior]:
     """The general beliefs first, and then one prior for each regime."""
-    priors = [Prior.of(list(beliefs.values()), JOINT_SPREAD)]
+    priors = [prior_of(list(beliefs.values()), JOINT_SPREAD)]
     for regime in REGIMES.values():
-        priors.append(Prior.of([regime.belief(*item) for item in beliefs.items()], JOINT_SPREAD, regime.odds))
+        priors.append(prior_of([regime.belief(*item) for item in beliefs.items()], JOINT_SPREAD, regime.odds))
     return priors

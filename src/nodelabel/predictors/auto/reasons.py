@@ -68,7 +68,7 @@ def word_reasons(network: Network, labels: Labels, combiner: Combiner, nodes: In
     contrary = {kind: combiner.is_contrary(kind) for kind in Kind}
     # A count that a person can check stands in for the vaguer words, where it tells the same story.
     is_local = np.array([kind in _LOCAL and not contrary[kind] for kind in _KINDS])
-    counted = is_local[first] & (2 * agreeing >= total) & (total > 0)
+    counted = is_local[first] & (2 * agreeing > total)
     second = np.where(counted & is_local[second], NOTHING, second)
 
     def sentence(code: int, first: int, second: int, trait: int, agreeing: int, total: int, reached: int) -> str:
