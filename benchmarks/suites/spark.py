@@ -11,7 +11,7 @@ from pyarrow import parquet
 import nodelabel as nl
 from benchmarks.harness import NODELABEL, Row, Timing, cached_input, time_process
 
-SIZES = (24_000, 2_400_000, 9_600_000)
+SIZES = (24_000, 2_400_000, 7_200_000)
 RECORDS_PER_NODE = 111
 
 

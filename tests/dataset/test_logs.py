@@ -151,7 +151,7 @@ def test_times_can_be_ignored():
         (f"from,to,date,amount\na,b,{T},inf\n", ("--weight-column", "amount"), "row 2: the weight 'inf'"),
         (f"from,to,date,weight\na,b,{T},-1\n", (), "row 2: the weight '-1'"),
         (f"from,to,opened,closed\na,b,{T},{T}\n", (), "several columns hold times"),
-        (f"payer,date,amount\na,{T},5\n", (), "seems to lack a sender or a recipient"),
+        (f"payer,date,amount\na,{T},5\n", (), "cannot tell which columns"),
         ("from,to\na,b\n", (), "no column of times"),
         ("from,to,date\n", (), "has no records"),
         (f"from,to,date\na,b,{T}\n", ("--since", "2005"), "run from 2001-12-31 to 2001-12-31"),

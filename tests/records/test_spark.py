@@ -13,6 +13,7 @@ from pyarrow import csv
 import nodelabel as nl
 
 MASTER = "local-cluster[2,1,1024]"
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 pytestmark = pytest.mark.xdist_group("spark")
 
 
@@ -32,6 +33,11 @@ def spark():
             "spark.ui.showConsoleProgress": "false",
             "spark.log.level": "ERROR",
             "spark.sql.shuffle.partitions": "2",
+            # On tiny data, optimising Java and query code costs far more than running it.
+            "spark.driver.extraJavaOptions": QUICK_JAVA,
+            "spark.executor.extraJavaOptions": QUICK_JAVA,
+            "spark.sql.codegen.wholeStage": "false",
+            "spark.locality.wait": "0",
             "spark.sql.session.timeZone": "Asia/Tokyo",
         }
         session = pyspark.sql.SparkSession.builder.master(MASTER).config(map=settings).getOrCreate()

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
-from nodelabel.io.edges import SOURCE_NAMES, TARGET_NAMES, WEIGHT_NAMES, end_columns
+from nodelabel.io.edges import SOURCE_NAMES, TARGET_NAMES, end_columns
 from nodelabel.io.table import Table, name_key
 
 _EVENTS = ("", "sent", "send", "created", "message", "transaction", "txn", "tx", "payment", "event", "call", "block")
@@ -98,12 +98,6 @@ def find_log_columns(table: Table, options: Mapping[str, Any]) -> LogColumns:
     ends = replace(table, arrow=table.arrow.select(rest))
     target = ends.find(_RECIPIENT_NAMES, options.get("target_column"), "--target-column")
     sender, recipient = end_columns(ends, options.get("source_column"), target)
-    for column, option in ((sender, "source_column"), (recipient, "target_column")):
-        if name_key(column) in WEIGHT_NAMES and options.get(option) is None:
-            raise InputError(
-                f"{table.name} has {examples(table.columns, 20)}, and seems to lack a sender or a recipient. "
-                "Name them with --source-column and --target-column."
-            )
     rest = [column for column in rest if column not in (sender, recipient)]
     if kind is None and not table.has_header and options.get("type_column") is None:
         kind = next((c for c in rest if _sample(table, c) and _are_mail_kinds(_sample(table, c))), None)

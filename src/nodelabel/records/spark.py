@@ -12,6 +12,7 @@ import narwhals as nw
 import pyarrow as pa
 
 from nodelabel.core.errors import InputError, NodelabelError
+from nodelabel.core.threads import thread_count
 from nodelabel.records.engine import DISTINCT_BITS, Frame
 
 
@@ -79,6 +80,8 @@ def _start(master: str | None) -> Any:
         builder = builder.master(master)
         if master.startswith("local"):
             os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+            # The default of 200 tasks for each of our many stages suits a cluster, not one machine.
+            builder = builder.config("spark.sql.shuffle.partitions", 2 * thread_count())
             builder = builder.config("spark.driver.bindAddress", "127.0.0.1").config("spark.driver.host", "127.0.0.1")
     try:
         return builder.getOrCreate()
