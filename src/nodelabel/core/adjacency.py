@@ -74,7 +74,7 @@ class Adjacency:
         return csr_array((self.weights, self.indices, indptr), shape=(self.size, self.size))
 
     def among(self, nodes: Ints) -> Adjacency:
-        """The rows and columns of `nodes`, which are in increasing order, numbered from 0."""
+        """The rows and columns of `nodes`, numbered from 0. Rows stay sorted only if `nodes` is."""
         number = np.full(self.size, -1, np.int32)
         number[nodes] = np.arange(len(nodes))
         indptr = np.zeros(len(nodes) + 1, np.int64)
@@ -111,7 +111,9 @@ def _copy_kept(
 ) -> None:
     """With empty outputs, only count each row's entries. Neither pass branches on whether an entry is kept."""
     for row in range(start, stop):
-        entry = indptr[nodes[row]]
+        entry, ahead = indptr[nodes[row]], indptr[nodes[min(row + 8, stop - 1)]]
+        prefetch(indices, ahead)
+        prefetch(weights, ahead)
         if len(kept_indices):
             slot, end = kept_indptr[row], kept_indptr[row + 1]
             while slot < end:
@@ -143,7 +145,9 @@ def multiply_rows(
             )
             sum_a = sum_b = sum_c = sum_d = 0.0
             for entry in range(index(indptr[row]), index(indptr[row + 1])):
-                prefetch(dense, indices[min(entry + index(24), final_entry)] * width + first)
+                ahead = indices[min(entry + index(32), final_entry)] * width
+                prefetch(dense, ahead + first)
+                prefetch(dense, ahead + min(first + 7, last))
                 neighbour, weight = index(indices[entry]), weights[entry]
                 sum_a += weight * dense[neighbour, a]
                 sum_b += weight * dense[neighbour, b]

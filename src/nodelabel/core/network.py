@@ -12,6 +12,7 @@ import pyarrow as pa
 from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.jit import kernel
+from nodelabel.core.prefetch import prefetch
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +68,21 @@ class Network:
     def incoming(self) -> Adjacency | None:
         return self.outgoing.transposed() if self.outgoing else None
 
-    @cached_property
+    @property
     def components(self) -> Ints:
         """Each node's connected component, ignoring direction, numbered from 0 in order of first node."""
-        component = np.full(self.size, -1, np.int32)
-        _number_components(self.adjacency.indptr, self.adjacency.indices, np.empty_like(component), component)
-        return component
+        return self._search[0]
+
+    @property
+    def breadth_first_order(self) -> Ints:
+        """The nodes in an order that keeps neighbours close in memory, where the network allows that."""
+        return self._search[1]
+
+    @cached_property
+    def _search(self) -> tuple[Ints, Ints]:
+        component, queue = np.full(self.size, -1, np.int32), np.empty(self.size, np.int32)
+        _number_components(self.adjacency.indptr, self.adjacency.indices, queue, component)
+        return component, queue
 
     def connected_to(self, nodes: Ints) -> Bools:
         """Which nodes lie in a component that holds one of `nodes`."""
@@ -116,6 +126,8 @@ def _number_components(indptr: Ints, indices: Ints, queue: Ints, component: Ints
         tail += 1
         while head < tail < len(component):  # once every node is queued, the remaining edges add nothing
             node = queue[head]
+            prefetch(indptr, queue[min(head + 16, tail - 1)])
+            prefetch(indices, indptr[queue[min(head + 8, tail - 1)]])
             head += 1
             for entry in range(indptr[node], indptr[node + 1]):
                 neighbour = indices[entry]

@@ -17,6 +17,7 @@ from nodelabel.core.jit import vector_kernel
 from nodelabel.core.progress import progress
 from nodelabel.core.threads import row_blocks, run_blocks
 
+DRAFT_TOLERANCE = 1e-3
 COLUMNS_AT_ONCE = 16  # bounds the memory with many classes
 STEPS_BETWEEN_REVIEWS = 40
 STEPS_WORTH_A_FACTOR = 400  # what factoring and its own steps cost, in diagonal steps
@@ -73,6 +74,7 @@ class Laplacian:
         scale = self.diagonal.max()
         # The shift keeps the matrix strictly dominant in spite of rounding.
         matrix = (diags_array(self.diagonal * (1 + 1e-12)) - self.adjacency.to_scipy()).tocsr() / scale
+        matrix.sort_indices()
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
             factor = approx_chol.factorize(matrix)
         return lambda columns: np.column_stack([factor.solve(column) for column in columns.T.copy()]) / scale

@@ -14,7 +14,7 @@ from nodelabel.core.scores import Scores
 from nodelabel.core.threads import even_blocks, one_blas_thread, thread_map
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.predictors.neighbours import neighbour_votes
-from nodelabel.predictors.protocol import AssessesItself, Fitted, Predictor
+from nodelabel.predictors.protocol import AssessesItself, Fitted, HasDraft, Predictor
 from nodelabel.scoring.calibration import Calibration
 from nodelabel.scoring.estimate import FEWEST_LABELS, Estimate
 from nodelabel.scoring.folds import deal_folds
@@ -98,6 +98,8 @@ def _cross_validate(
     size = len(labels) / folds
     affordable = max(EDGE_BUDGET // max(dataset.network.edge_count, 1), np.ceil(FEWEST_HIDDEN / size))
     used = folds if hide_all else int(min(folds, np.ceil(ENOUGH_HIDDEN / size), affordable))
+    if dataset.network.edge_count * FOLDS > EDGE_BUDGET and isinstance(predictor, HasDraft):
+        predictor = predictor.draft()
     positions: list[Ints] = []
     parts: list[Scores] = []
     with progress("Testing on hidden labels", used) as advance:

@@ -1,13 +1,13 @@
 """The harmonic function (Zhu et al. 2003; LABPROP in Ali et al. 2012, section 3.2)."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.graph.laplacian import Laplacian
+from nodelabel.graph.laplacian import DRAFT_TOLERANCE, Laplacian
 from nodelabel.predictors.everywhere import MassEverywhere
 from nodelabel.predictors.neighbours import neighbour_votes
 
@@ -31,10 +31,14 @@ class Harmonic:
     max_steps: int = 2000
     learns_nothing: ClassVar[bool] = True
 
+    def draft(self) -> Self:
+        return replace(self, tolerance=max(self.tolerance, DRAFT_TOLERANCE))
+
     def fit(self, dataset: Dataset, labels: Labels, rng: np.random.Generator) -> MassEverywhere:
         network, adjacency = dataset.network, dataset.network.adjacency
         known = labels.per_node(network.size)
-        free = np.flatnonzero((known < 0) & network.connected_to(labels.nodes))
+        order = network.breadth_first_order
+        free = order[((known < 0) & network.connected_to(labels.nodes))[order]].astype(np.int64)
         system = Laplacian(adjacency.among(free), adjacency.strengths[free])
         votes = np.ascontiguousarray(neighbour_votes(adjacency, known, len(labels.classes), free))
         solution = system.solve(votes, self.tolerance, self.max_steps)
@@ -44,6 +48,8 @@ class Harmonic:
             return bool(np.abs(np.einsum("ij->i", solution.values) - 1).max(initial=0) > LARGEST_MASS_ERROR)
 
         # Exact scores sum to 1. A cluster that hangs on a tiny weight misses that, however small the residual.
+        if not warnings and mass_is_lost():
+            solution = system.solve(votes, self.tolerance / 1000, self.max_steps, solution.values)
         if not warnings and mass_is_lost():
             solution = system.solve(votes, 1e-15, min(self.max_steps, 200), factor=True)
             if mass_is_lost():

@@ -1,7 +1,7 @@
 """Poisson learning (Calder et al. 2020), which stays informative with very few labels."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.graph.laplacian import Laplacian, Solution
+from nodelabel.graph.laplacian import DRAFT_TOLERANCE, Laplacian, Solution
 from nodelabel.predictors.everywhere import MassEverywhere
 from nodelabel.scoring.log_linear import softmax
 
@@ -21,6 +21,9 @@ class Poisson:
     tolerance: float = 1e-6
     max_steps: int = 2000
     learns_nothing: ClassVar[bool] = True
+
+    def draft(self) -> Self:
+        return replace(self, tolerance=max(self.tolerance, DRAFT_TOLERANCE))
 
     def fit(self, dataset: Dataset, labels: Labels, rng: np.random.Generator) -> MassEverywhere:
         network = dataset.network

@@ -28,6 +28,12 @@ class Predictor(Protocol):
 
 
 @runtime_checkable
+class HasDraft(Protocol):
+    def draft(self) -> Predictor:
+        """A quicker form with nearly the same labels, for estimating accuracy on a large network."""
+
+
+@runtime_checkable
 class GivesReasons(Protocol):
     def reasons(self, nodes: Ints, codes: Ints) -> pa.Array:
         """For each node, a few words on why it got that class."""
