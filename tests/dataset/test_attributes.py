@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.sparse import csr_array, save_npz
 
@@ -39,3 +40,11 @@ def test_a_pickle_inside_a_matrix_is_refused(tmp_path):
 def test_bad_attributes_are_refused(file, content, message):
     with pytest.raises(nl.InputError, match=message):
         nl.load(EDGES, attributes=file("a.csv", content))
+
+
+def test_ids_in_the_index_no_header_and_dates(file):
+    ages = [31.0, 40.0, 22.0, 18.0]
+    for source in (pd.DataFrame({"age": ages}), file("a.csv", "0,31\n1,40\n2,22\n3,18\n")):
+        assert nl.load(EDGES, attributes=source).attributes.numbers[:, 0].tolist() == ages
+    dated = file("b.csv", "node,joined\n0,2020-03-01\n1,2019-01-01\n2,2021-01-01\n3,2018-05-05\n")
+    assert nl.load(EDGES, attributes=dated).attributes.numbers[:, 0].argsort().tolist() == [3, 1, 0, 2]

@@ -1,5 +1,6 @@
 import networkx as nx
 import numpy as np
+import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
@@ -84,3 +85,28 @@ def test_strangers_are_counted_and_those_asked_for_get_a_row():
 def test_bad_labels_are_refused(file, content, message):
     with pytest.raises(nl.InputError, match=message):
         labels_of(file("labels.csv", content))
+
+
+@pytest.mark.parametrize("first", ["group", "user"])
+def test_a_class_that_sounds_like_a_column_name(file, first):
+    assert labels_of(file("labels.csv", f"ann,{first}\nbob,solo\n")) == {"ann": first, "bob": "solo"}
+
+
+def test_other_shapes_of_labels_in_memory():
+    indexed = pd.DataFrame({"label": EXPECTED, "age": dict.fromkeys(EXPECTED, 7)})
+    shuffled = pd.DataFrame(EXPECTED.items(), columns=["employee", "grade"])[::-1]
+    for source in (indexed, indexed[["label"]], shuffled, {"senior": ["ann", "cat"], "other": ["dan"]}):
+        assert labels_of(source) == EXPECTED
+    assert labels_of({(0, 0): "1", (1, 1): "2", (0, 1): "1.0"}, nx.grid_2d_graph(2, 2))["(0, 1)"] == "1"
+    assert labels_of({"1.0": "a", "2.0": "b"}, [(1, 2)]) == {"1": "a", "2": "b"}
+    with pytest.raises(nl.InputError, match="which column holds the node ids"):
+        labels_of(pd.DataFrame({"label": ["a", "b"], "age": [3, 5]}, [0, 33]), nx.karate_club_graph())
+
+
+def test_a_merged_cell_labels_all_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [("node", "label"), ("ann", "senior"), ("cat", None), ("dan", "other")]:
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save(tmp_path / "labels.xlsx")
+    assert labels_of(tmp_path / "labels.xlsx") == EXPECTED

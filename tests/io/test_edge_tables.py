@@ -162,6 +162,9 @@ def test_aliases_merge_nodes():
         ("id,red,green,blue\n1,a,b,c\n", "'red', 'green', 'blue'. Name them with --source-column"),
         ("source,from,target\na,b,c\n", "'source', 'from'. Choose one with --source-column"),
         ("source,target,distance\na,b,4\n", "'distance'. .*--weight-column"),
+        ("source,target,paid\na,b,4\n", "'paid'. .*--weight-column"),
+        ("1 2 1082040961\n2 3 1082155839\n", "times or weights"),
+        ('source,target\nann,"bob\nbob,cat\ndan,eve"\nx,y\n', "row 2: an id runs over several lines"),
         ("node\na\nb\n", "one column"),
         ("source,target\n", "no edges"),
         ("", "no rows"),
@@ -213,3 +216,43 @@ def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, rows, del
         csv.writer(out, delimiter=delimiter, lineterminator=line_end).writerows([("source", "target"), *rows])
     assert edges_of(path) == edges_of(rows)
     assert nl.load(path).network.size == len(np.unique(rows))
+
+
+@pytest.mark.parametrize(
+    ("content", "edges"),
+    [
+        ("user5,user3\nuser3,user4\nuser1,user2\nuser2,user5\n", 4),
+        ("node1,node2\nnode2,node3\n", 2),
+        ("NodeA,NodeB\nNodeB,NodeC\n", 2),
+        ("Target,Walmart\nWalmart,Costco\n", 2),
+        ("u,v\nw,x\n", 2),
+        ("node1,node2\nann,bob\n", 1),
+        ("employee,manager\nann,bob\n", 1),
+        ("u,v\nann,bob\n", 1),
+        ("0,1\nann,bob\n", 1),
+    ],
+)
+def test_ids_and_column_names_are_told_apart(file, content, edges):
+    assert len(edges_of(file("g.csv", content))) == edges
+
+
+def test_mail_without_times_has_an_edge_for_each_recipient(file):
+    content = 'from,to,cc\nAnn <A@x.org>,"b@x.org; c@x.org",b@x.org\na@x.org,b@x.org,d@x.org\n'
+    assert edges_of(file("g.csv", content)) == {
+        ("a@x.org", f"{n}@x.org"): w for n, w in zip("bcd", (2, 1, 1), strict=True)
+    }
+
+
+def test_other_shapes_of_edges_in_memory():
+    graph = nx.relabel_nodes(nx.path_graph(6), lambda node: 5 * node)
+    gappy = pl.DataFrame(
+        [*map(tuple, np.array(graph.edges, str).tolist()), (None, None)], ["source", "target"], orient="row"
+    )
+    for data in (
+        graph.edges,
+        graph.edges(data=True),
+        np.array(graph.edges).T,
+        igraph.Graph.from_networkx(graph),
+        gappy,
+    ):
+        assert edges_of(data) == edges_of(graph)

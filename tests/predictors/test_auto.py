@@ -52,6 +52,11 @@ def test_one_label_for_each_class_is_enough():
     assert result.estimated_accuracy is None
 
 
+def test_with_two_labels_a_node_follows_its_labelled_neighbour():
+    path = [("ann", "bob"), ("bob", "cat"), ("cat", "dan"), ("dan", "eve")]
+    assert nl.predict(path, {"ann": "A", "dan": "B"}).to_dict() == {"bob": "A", "cat": "B", "eve": "B"}
+
+
 @pytest.mark.parametrize(("classes", "labels"), [(2, 40), (5, 200)])
 def test_on_noise_the_estimate_is_not_flattered(classes, labels):
     made = simulate.network(500, 2000, classes, seed=4)

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.api.result import Result
-from nodelabel.core.errors import InputError
+from nodelabel.core.errors import InputError, counted
 from nodelabel.predictors.assessment import fit_and_assess
 from nodelabel.predictors.neighbours import agreeing_neighbours
 from nodelabel.predictors.next_labels import most_informative
@@ -66,9 +66,7 @@ def suggest(prediction: Prediction, count: int) -> Advice:
     rows, gains = most_informative(network, prediction.nodes, prediction.probabilities, count)
     nodes, probabilities = prediction.nodes[rows], prediction.probabilities[rows]
     reasons = phrase(
-        lambda code, share, degree: (
-            f"{share}% sure of {spoken(labels.classes[code])}; {degree} contact{'s' * (degree != 1)}"
-        ),
+        lambda code, share, degree: f"{share}% sure of {spoken(labels.classes[code])}; {counted(degree, 'contacts')}",
         probabilities.argmax(axis=1),
         percent(probabilities.max(axis=1)),
         network.adjacency.degrees[nodes],

@@ -56,7 +56,7 @@ def predict(
     confidence = probabilities[np.arange(len(nodes)), codes] * scores.has_evidence
     answered = scores.has_evidence & (confidence.round(DECIMALS) >= min_confidence)
 
-    reasons = _reasons(assessed, name, dataset, nodes, codes, scores.has_evidence)
+    reasons = reasons_for(assessed, name, dataset, nodes, codes, scores.has_evidence)
     if (doubtful := scores.has_evidence & ~answered).any():
         best = phrase(
             lambda code, share: f"too doubtful ({known.classes[code]} at {share}%)", codes, percent(confidence)
@@ -82,7 +82,7 @@ def predict(
     return Prediction(pa.table(columns), summary, dataset, predictor, assessed, nodes, probabilities)
 
 
-def _reasons(
+def reasons_for(
     assessed: Assessed, method: str, dataset: Dataset, nodes: Ints, codes: Ints, has_evidence: Bools
 ) -> pa.Array:
     fitted, labels, network = assessed.fitted, assessed.labels, dataset.network

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from nodelabel.api.result import Result
 from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.errors import counted
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.options import Path
 from nodelabel.predictors.assessment import Assessed
@@ -87,7 +88,8 @@ class Prediction(Result):
         summary = self.summary
         lines = [
             *super().summary_lines(),
-            f"Predicted {summary['predicted']:,} nodes in {len(summary['classes'])} classes with {summary['method']}"
+            f"Predicted {counted(summary['predicted'], 'nodes')} in {len(summary['classes'])} classes with "
+            + summary["method"]
             + (f", and left {summary['unanswered']:,} unanswered." if summary["unanswered"] else "."),
         ]
         if summary["estimated_accuracy"] is not None:

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 import pyarrow as pa
 
-from nodelabel.api.predict import _reasons
+from nodelabel.api.predict import reasons_for
 from nodelabel.api.result import Result, dataset_summary
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.errors import InputError, examples
@@ -125,7 +125,7 @@ def rank(
         scores = probabilities[order]
         tested = (estimate.probabilities[:, 1], estimate.hidden.codes == 1) if estimate else None
         leaning = (scores > len(positives) / len(known)).astype(np.int64)
-        reasons = _reasons(assessed, name, dataset, nodes[order], leaning, shares.has_evidence[order])
+        reasons = reasons_for(assessed, name, dataset, nodes[order], leaning, shares.has_evidence[order])
         evidence = fitted.importances() if isinstance(fitted, WeighsEvidence) else {}
         warnings = list(fitted.warnings) if isinstance(fitted, HasWarnings) else []
     if tested and min(tested[1].sum(), (~tested[1]).sum()) < FEWEST_HIDDEN_OF_EACH:

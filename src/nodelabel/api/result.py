@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from nodelabel.core.errors import NodelabelError
+from nodelabel.core.errors import NodelabelError, counted
 from nodelabel.core.progress import progress
 from nodelabel.report import check_report_name
 
@@ -65,9 +65,10 @@ class Result:
         """The summary in sentences."""
         summary = self.summary
         shape = "directed" if summary["directed"] else "undirected"
-        counts = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in summary["read"].items() if count)
+        counts = ", ".join(counted(count, name.replace("_", " ")) for name, count in summary["read"].items() if count)
         return [
-            f"Read {summary['input']}: {summary['nodes']:,} nodes and {summary['edges']:,} edges, {shape}"
+            f"Read {summary['input']}: {counted(summary['nodes'], 'nodes')} and {counted(summary['edges'], 'edges')}, "
+            + shape
             + (f" ({counts})." if counts else "."),
             *summary["notes"],
         ]

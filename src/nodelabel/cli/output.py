@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Callable, Iterable
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,6 +32,7 @@ def deliver(
     more_formats: tuple[str, ...] = (),
 ) -> None:
     """Check the destinations, compute the result, and write its table, report and summary."""
+    out = None if out == "-" else out
     check_destinations([out, report], inputs)
     if out and not out.lower().endswith(more_formats):
         from nodelabel.io.output import format_of
@@ -81,14 +83,15 @@ def _print_table(table: pa.Table) -> None:
     from rich.text import Text
 
     console = Console()
-    columns = table.columns[: max(4, console.width // 10)]
+    widths = accumulate(max(len(name), 7) + 3 for name in table.column_names)
+    columns = table.columns[: max(2, sum(width < console.width for width in widths))]
     view = Table(box=SIMPLE_HEAD)
     for name in table.column_names[: len(columns)]:
         view.add_column(Text(printable(name)), overflow="fold")
     for row in zip(*(column[:ROWS_AT_A_TERMINAL].to_pylist() for column in columns), strict=True):
         view.add_row(*(Text(_cell(value)) for value in row))
     if table.num_rows > ROWS_AT_A_TERMINAL or len(columns) < table.num_columns:
-        view.caption = f"Part of {table.num_rows:,} rows and {table.num_columns} columns. Use --out for all."
+        view.caption = f"Shortened from {table.num_rows:,} x {table.num_columns} cells. Use --out for all."
     console.print(view)
 
 

@@ -1,5 +1,6 @@
 """The errors that users are meant to read."""
 
+import re
 from collections.abc import Iterable
 from itertools import islice
 
@@ -24,3 +25,13 @@ def examples(values: Iterable[object], limit: int = 3) -> str:
     """
     first = [repr(str(value)[:60]) for value in islice(values, limit + 1)]
     return ", ".join(first if len(first) <= limit else [*first[:limit], "..."])
+
+
+def counted(count: int, plural: str) -> str:
+    """A count and its noun phrase.
+
+    >>> counted(1, "labels not in network"), counted(1200, "nodes"), counted(1, "aliases merged")
+    ('1 label not in network', '1,200 nodes', '1 alias merged')
+    """
+    singular = re.sub(r"(?<=as|ss)es\b|(?<!s)s\b", "", plural, count=1)
+    return f"{count:,} {singular if count == 1 else plural}"

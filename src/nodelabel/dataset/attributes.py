@@ -13,12 +13,13 @@ import pyarrow as pa
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, node_column
+from nodelabel.dataset.nodes import FRAME_INDEX, NODE_NAMES, find_nodes, node_column, read_node_table
 from nodelabel.dataset.options import ReadOptions, Source
+from nodelabel.io.dates import UNREAD, DateError, read_times
 from nodelabel.io.frames import library_of
+from nodelabel.io.log_columns import holds_dates
 from nodelabel.io.spellings import group_spellings
 from nodelabel.io.table import Table
-from nodelabel.io.tables import read_table
 from nodelabel.io.text import check_expansion
 
 if TYPE_CHECKING:
@@ -46,11 +47,11 @@ def read_attributes(source: Source, dataset: Dataset, options: ReadOptions) -> A
         return _from_matrix(_read_npz(source), os.fspath(source), dataset)
     if isinstance(source, np.ndarray) or "scipy" in library_of(source):
         return _from_matrix(source, "the attributes", dataset)
-    table = read_table(
-        source, header_words=NODE_NAMES, header=True, decimal=options.get("decimal"), role="the attributes"
-    )
+    table = read_node_table(source, dataset, NODE_NAMES, "the attributes", header=True, decimal=options.get("decimal"))
     chosen = options.get("node_column")
-    return _from_table(table, node_column(table, chosen if chosen in table.columns else None), dataset)
+    return _from_table(
+        table, node_column(table, dataset, chosen if chosen in table.columns else None), dataset, options
+    )
 
 
 def _read_npz(path: str | os.PathLike[str]) -> csr_array:
@@ -92,7 +93,7 @@ def _from_matrix(source: Source, name: str, dataset: Dataset) -> Attributes:
     return Attributes(numbers, names[0], indicators, names[1], {})
 
 
-def _from_table(table: Table, node: str, dataset: Dataset) -> Attributes:
+def _from_table(table: Table, node: str, dataset: Dataset, options: ReadOptions) -> Attributes:
     from scipy.sparse import csr_array, hstack
 
     if not len(table):
@@ -105,10 +106,11 @@ def _from_table(table: Table, node: str, dataset: Dataset) -> Attributes:
     first = np.where(nodes >= 0, rows[nodes], np.arange(len(nodes)))
     values: np.ndarray
     for column in table.columns:
-        if column == node or (column.isdecimal() and table.delimiter and table.columns.index(column) == 0):
-            continue  # the second kind is a spreadsheet's nameless row index
-        if table.is_numeric(column):
-            values = table.numbers(column)
+        is_row_index = column == FRAME_INDEX or (table.has_header and column == "1" == table.columns[0])
+        if column == node or is_row_index:
+            continue
+        if (is_dated := holds_dates(table, column)) or table.is_numeric(column):
+            values = _times(table, column, options) if is_dated else table.numbers(column)
             if np.isinf(values).any():
                 raise table.error(int(np.isinf(values).argmax()), f"the column {column!r} is infinite. Correct it.")
             numbers[column] = np.where(rows >= 0, values[rows], np.nan)
@@ -132,6 +134,14 @@ def _from_table(table: Table, node: str, dataset: Dataset) -> Attributes:
         raise InputError(f"{table.name} has no attribute that two nodes share or that is a number. Check the file.")
     matrix = np.column_stack([np.empty((size, 0)), *numbers.values()])
     return Attributes(matrix, tuple(numbers), hstack(blocks, format="csr"), tuple(names), categories)
+
+
+def _times(table: Table, column: str, options: ReadOptions) -> Floats:
+    try:
+        utc = read_times(table.arrow[column], options.get("day_first")).utc
+    except DateError as error:
+        raise table.error(error.row, f"in the column {column!r}, {error}") from None
+    return np.where(utc == UNREAD, np.nan, utc)
 
 
 def _row_of_each_node(nodes: Ints, name: str, ids: str, dataset: Dataset) -> Ints:

@@ -14,10 +14,10 @@ from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, node_column
+from nodelabel.dataset.nodes import FRAME_INDEX, NODE_NAMES, find_nodes, node_column, read_node_table
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.cells import MISSING
-from nodelabel.io.frames import column_of, library_of
+from nodelabel.io.frames import column_of, library_of, spell
 from nodelabel.io.spellings import group_spellings
 from nodelabel.io.table import Table, looks_numeric, name_key
 from nodelabel.io.tables import read_table
@@ -40,7 +40,7 @@ class Labelling:
 def read_labels(source: Source, dataset: Dataset, options: ReadOptions, *, list_ok: bool = False) -> Labelling:
     """With `list_ok`, a plain list of ids is one class."""
     table = _label_table(source, dataset, list_ok)
-    node, label = _columns(table, options, list_ok)
+    node, label = _columns(table, dataset, options, list_ok)
     ids = table.ids(node)
     codes, classes, notes = _classes(table, label) if label else (np.zeros(len(table), np.int64), (POSITIVE,), [])
     if (nameless := np.asarray(pc.equal(ids, "")) & (codes >= 0)).any():
@@ -90,6 +90,12 @@ def _label_table(source: Source, dataset: Dataset, list_ok: bool) -> Table:
     is_series = "pandas" in library_of(source) and source.ndim == 1
     if isinstance(source, Mapping) and not any(isinstance(value, list | np.ndarray) for value in source.values()):
         return _from_pairs(list(source), list(source.values()))
+    if isinstance(source, Mapping) and not HEADER_WORDS.intersection(name_key(str(key)) for key in source):
+        members = _from_pairs(
+            [node for nodes in source.values() for node in nodes], [key for key in source for _ in source[key]]
+        )
+        if (find_nodes(dataset, members.ids("node")) >= 0).mean() > 0.5:  # each class with its nodes, not two columns
+            return members
     if is_series and not (list_ok and name_key(str(source.name)) in NODE_NAMES):
         return _from_pairs(source.index, source)
     is_flat = (
@@ -99,25 +105,24 @@ def _label_table(source: Source, dataset: Dataset, list_ok: bool) -> Table:
     )
     if is_flat and dataset.reading.kind == "matrix" and len(source) == dataset.network.size:
         return _from_pairs(np.arange(len(source)), source)
-    table = read_table(source, header_words=HEADER_WORDS, role="the labels")
+    table = read_node_table(source, dataset, HEADER_WORDS, "the labels")
     if table.delimiter == " " and list_ok and (find_nodes(dataset, table.ids(table.columns[0])) < 0).all():
         table = read_table(source, header_words=HEADER_WORDS, split_on_spaces=False)  # a list of names with spaces
-    guessed = table.has_header and table.delimiter and not HEADER_WORDS.intersection(map(name_key, table.columns))
-    if guessed and find_nodes(dataset, pa.array(table.columns[:1]))[0] >= 0:  # what looked like a header is a node
-        return read_table(source, header=False)
     return table
 
 
 def _from_pairs(nodes: Source, labels: Source) -> Table:
+    if len(nodes) and isinstance(nodes[0], tuple):
+        nodes = list(map(spell, nodes))
     return Table("the labels", pa.table({"node": column_of(nodes), "label": column_of(labels)}))
 
 
-def _columns(table: Table, options: ReadOptions, list_ok: bool) -> tuple[str, str | None]:
+def _columns(table: Table, dataset: Dataset, options: ReadOptions, list_ok: bool) -> tuple[str, str | None]:
     if not table.columns:
         raise InputError(f"{table.name} holds no labels. Give at least two nodes a label.")
     label = table.find({"label"}, options.get("label_column"), "--label-column")
-    node = node_column(table, options.get("node_column"), other_than=label)
-    rest = [column for column in table.columns if column != node]
+    node = node_column(table, dataset, options.get("node_column"), other_than=label)
+    rest = [column for column in table.columns if column not in (node, FRAME_INDEX)]
     if label and options.get("label_column") is None and name_key(node) == "id" and holds_names(table, label):
         rest.remove(label)  # Gephi's node tables keep the display name under Label
         if not rest:

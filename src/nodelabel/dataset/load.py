@@ -40,8 +40,13 @@ def load_labelled(
     )
     if len(found.labels.classes) < 2 and not one_class_ok:
         raise InputError(
-            f"All the labelled nodes in the network are {found.labels.classes[0]!r}. Label some of another class, "
-            "or use rank, which works from known positives alone."
+            " ".join(
+                [
+                    f"All the labelled nodes in the network are {found.labels.classes[0]!r}.",
+                    *found.notes,
+                    "Label some of another class, or use rank, which works from known positives alone.",
+                ]
+            )
         )
     reading = dataset.reading
     reading = replace(reading, counts=reading.counts | found.counts, notes=reading.notes + found.notes)

@@ -1,5 +1,9 @@
 """Matching the rows of a table about nodes to the network's nodes."""
 
+import os
+from collections.abc import Collection
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -7,8 +11,12 @@ import pyarrow.compute as pc
 from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.dataset import Dataset
+from nodelabel.dataset.options import Source
+from nodelabel.io.cells import as_ids
+from nodelabel.io.frames import library_of
 from nodelabel.io.ids import number_ids
-from nodelabel.io.table import Table
+from nodelabel.io.table import Table, name_key
+from nodelabel.io.tables import read_table
 
 _NAMES_BY_CERTAINTY = (
     {"node", "nodeid"},
@@ -17,26 +25,57 @@ _NAMES_BY_CERTAINTY = (
     {"name", "person", "nodes"},
 )
 NODE_NAMES = frozenset().union(*_NAMES_BY_CERTAINTY)
+FRAME_INDEX = "(the index)"
+MOST_TRIED = 8
 
 
-def node_column(table: Table, chosen: str | None, other_than: str | None = None) -> str:
+def read_node_table(source: Source, dataset: Dataset, words: Collection[str], role: str, **how: Any) -> Table:
+    """A table about nodes. The network helps to tell its header, and a frame's index may hold the ids."""
+    if "pandas" in library_of(source) and source.ndim == 2 and source.index.names == [None]:
+        table = read_table(source, role=role, **how)
+        if table.first_of(NODE_NAMES) or not table.has_header:
+            return table
+        return read_table(source.reset_index(names=FRAME_INDEX), role=role, **how)
+    table = read_table(source, header_words=words, role=role, **how)
+    if table.has_header and isinstance(source, str | os.PathLike) and not table.first_of(_NAMES_BY_CERTAINTY[0]):
+        names = [
+            name
+            for place, name in enumerate(table.columns[:2], 1)
+            if name_key(name) not in words and name != str(place)
+        ]
+        if (
+            find_nodes(dataset, as_ids(pa.array(names, pa.string()))) >= 0
+        ).any():  # what looked like a header is a node
+            return read_table(source, header=False, decimal=how.get("decimal"))
+    return table
+
+
+def node_column(table: Table, dataset: Dataset, chosen: str | None, other_than: str | None = None) -> str:
+    """By its name, or else the column that names the most nodes."""
     for names in _NAMES_BY_CERTAINTY:
         if (found := table.find(names, chosen, "--node-column")) and found != other_than:
             return found
     rest = [column for column in table.columns if column != other_than]
-    if len(rest) == 1:
-        return rest[0]
-    if len(table.columns) == 2:  # ids do not repeat, and labels do
-        return max(rest, key=lambda column: pc.count_distinct(table.text(column)).as_py())
-    raise InputError(
-        f"{table.name}: cannot tell which column holds the node ids, among {examples(table.columns, 20)}. "
-        "Call it 'node', or name it with --node-column."
-    )
+    matches = {column: len(np.setdiff1d(find_nodes(dataset, table.ids(column)), [-1])) for column in rest[:MOST_TRIED]}
+    best = [column for column in matches if matches[column] == max(matches.values())]
+    if not best or (len(best) > 1 and matches[best[0]] and (best[0] == FRAME_INDEX or best[0] != rest[0])):
+        raise InputError(
+            f"{table.name}: cannot tell which column holds the node ids, among {examples(table.columns, 20)}. "
+            "Call it 'node', or name it with --node-column."
+        )
+    return best[0]
 
 
 def find_nodes(dataset: Dataset, ids: pa.Array | pa.ChunkedArray) -> Ints:
     """The node that each id or alias names, or -1."""
     _, (_, nodes) = number_ids(dataset.network.ids, resolve_aliases(ids, dataset.aliases))
+    if (
+        len(ids)
+        and nodes.min() >= dataset.network.size
+        and pc.all(pc.match_substring_regex(ids, r"^(\d+\.0)?$")).as_py()
+    ):
+        whole = pc.utf8_slice_codeunits(ids, 0, -2)  # pandas writes 7 as 7.0 in a column that once had a gap
+        _, (_, nodes) = number_ids(dataset.network.ids, resolve_aliases(whole, dataset.aliases))
     return np.where(nodes < dataset.network.size, nodes, -1).astype(np.int64)
 
 

@@ -28,23 +28,23 @@ def structural_features(network: Network) -> Features:
     if network.outgoing and network.incoming:
         sent, received = network.outgoing.degrees, network.incoming.degrees
         columns["out-degree"] = np.log1p(sent), "links to few others", "links to many others"
-        columns["in-degree"] = np.log1p(received), "few others link to it", "many others link to it"
+        columns["in-degree"] = np.log1p(received), "has few links coming in", "has many links coming in"
         columns["out share"] = (
             (sent + 0.5) / (sent + received + 1),
-            "its links mostly come in",
-            "its links mostly go out",
+            "mostly receives links",
+            "mostly sends links",
         )
-        columns["reciprocity"] = (sent + received - degree) / divisor, "its links run one way", "its links are mutual"
+        columns["reciprocity"] = (sent + received - degree) / divisor, "has one-way links", "has mutual links"
         standing = np.log(pagerank(network.outgoing, network.incoming))
-        columns["directed PageRank"] = standing, "few paths lead to it", "many paths lead to it"
+        columns["directed PageRank"] = standing, "is the end of few paths", "is the end of many paths"
     columns["PageRank"] = np.log(pagerank(ties, ties)), "is peripheral", "is central"
     columns["coreness"] = np.log1p(coreness(adjacency)), "sits outside the dense core", "sits in the dense core"
-    columns["clustering"] = clustering(adjacency), "its contacts are strangers", "its contacts know each other"
+    columns["clustering"] = clustering(adjacency), "has contacts who are strangers", "has contacts who know each other"
     own = np.column_stack([values for values, _, _ in columns.values()])
     around = ties @ own / divisor[:, None]
     names = [*columns, *(f"contacts' {name}" for name in columns)]
     phrases = [(low, high) for _, low, high in columns.values()]
-    phrases += [(f"its typical contact: {low}", f"its typical contact: {high}") for _, low, high in columns.values()]
+    phrases += [(f"its typical contact {low}", f"its typical contact {high}") for _, low, high in columns.values()]
     further = ties @ np.column_stack([own[:, 0] ** 2, around[:, 0], 1 / divisor]) / divisor[:, None]
     further[:, 0] = np.sqrt(np.maximum(further[:, 0] - around[:, 0] ** 2, 0)).round(6)
     names += ["spread of contacts' degree", "degree two steps away", "share of contacts' attention"]

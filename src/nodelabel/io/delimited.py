@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -17,7 +18,7 @@ from nodelabel.core.threads import thread_map
 from nodelabel.io import cells
 from nodelabel.io.header import Rows, column_names, find_start, row_of_names, usual_width
 from nodelabel.io.table import Table, name_key
-from nodelabel.io.text import Content, arrow_reader, decode
+from nodelabel.io.text import LARGE, Content, arrow_reader, decode
 
 DELIMITERS = ("\t", ";", "|", ",")  # in a tie the rarer sign wins, since commas also occur in names and numbers
 SAMPLE_BYTES = 1 << 20
@@ -181,14 +182,22 @@ def _parse_quickly(data: Content, layout: _Layout) -> pa.Table | None:
         layout.delimiter == " " and _uneven_spaces(data, start)
     ):
         return None
-    try:
-        arrow = arrow_csv.read_csv(
-            arrow_reader(data, start),
-            arrow_csv.ReadOptions(column_names=layout.names, block_size=BLOCK_BYTES),
-            arrow_csv.ParseOptions(delimiter=layout.delimiter, newlines_in_values=quoted),
-            arrow_csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(layout.names, pa.string())),
-        )
-    except pa.ArrowInvalid:
+
+    def skip_blank(row: arrow_csv.InvalidRow) -> str:
+        return "error" if row.text.strip(cells.BLANKS + layout.delimiter) else "skip"
+
+    for handler in (None, skip_blank) if len(data) > LARGE else (None,):
+        with suppress(pa.ArrowInvalid):
+            arrow = arrow_csv.read_csv(
+                arrow_reader(data, start),
+                arrow_csv.ReadOptions(column_names=layout.names, block_size=BLOCK_BYTES),
+                arrow_csv.ParseOptions(
+                    delimiter=layout.delimiter, newlines_in_values=quoted, invalid_row_handler=handler
+                ),
+                arrow_csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(layout.names, pa.string())),
+            )
+            break
+    else:
         return None
     if quoted and arrow.num_rows and re.search("[\r\n]", arrow.columns[-1][-1].as_py()):
         return None  # perhaps an unclosed quote

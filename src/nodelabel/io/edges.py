@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
+from nodelabel.io.mail_edges import holds_address_lists, one_edge_a_recipient
 from nodelabel.io.table import Table, looks_numeric, name_key
 
 
@@ -51,7 +52,15 @@ WEIGHT_NAMES = frozenset(
     ]
 )
 HEADER_WORDS = SOURCE_NAMES | TARGET_NAMES | (WEIGHT_NAMES - {"w", "n"})
-_NOT_WEIGHTS = re.compile(r"(edge|row|line)?(id|key|index|no|nr|number|)|unnamed\d*|\d+|label|type|year|.*id")
+COPY_NAMES = frozenset(
+    kind + ending for kind in ("cc", "bcc") for ending in ("", "address", "addresses", "recipients", "email")
+)
+_KEY_NAMES = re.compile(r"(edge|row|line)?(id|key|index|no|nr|number|)|unnamed\d*|\d+|label|type|year")
+ENDS_IN_ID = re.compile(r"(^|[\W_])(?i:id)$|[a-z](Id|ID)$")
+_ROLE_WORDS = re.compile(
+    "[uvij]|employee|manager|boss|user|friend|person|contact|parent|child|buyer|seller|customer|supplier|product|item|"
+    "(co)?author|paper|student|teacher|advisor|head|tail|start|end|left|right|first|second"
+)
 FEWEST_ROWS_TO_DOUBT = 20
 LARGEST_WEIGHT = 1e100  # sums and squares must stay finite
 
@@ -85,6 +94,10 @@ def edges_from_table(
             "Correct it, or ignore weights with --weight-column none.",
         )
     ids, (sources, targets) = _without_float_marks(table, ends).numbered_ids(*ends)
+    copies = [column for column in table.columns if name_key(column) in COPY_NAMES and column not in ends]
+    if copies or holds_address_lists(ids):
+        ids, sources, targets, rows = one_edge_a_recipient(table, ends[0], [ends[1], *copies])
+        return EdgeList(table.name, ids, sources, targets, None if weights is None else weights[rows])
     if table.header_is_guessed and _first_row_names_columns(table, ends, sources, targets):
         rest = replace(table, arrow=table.arrow.slice(1), header_is_guessed=False)
         return edges_from_table(
@@ -126,10 +139,14 @@ def end_columns(table: Table, source: str | None, target: str | None) -> tuple[s
 def _first_row_names_columns(table: Table, ends: tuple[str, str], sources: Ints, targets: Ints) -> bool:
     """Two words that occur nowhere else, above nodes that nearly all recur, are a header or a stray pair."""
     first, second = (cells.as_text(table.arrow[end][:1])[0].as_py() for end in ends)
-    if len(table) < FEWEST_ROWS_TO_DOUBT or looks_numeric(first) or looks_numeric(second):
+    are_roles = all(_ROLE_WORDS.fullmatch(name_key(cell)) for cell in (first, second))
+    if (len(table) < FEWEST_ROWS_TO_DOUBT and not are_roles) or looks_numeric(first) or looks_numeric(second):
         return False
     once = np.bincount(np.concatenate([sources, targets])) == 1
     stray = once[sources] & once[targets]
+    if are_roles:  # unless the nodes are single letters too
+        below = cells.as_text(table.arrow[ends[0]][1:2]).to_pylist()
+        return bool(stray[0] and below and not re.fullmatch("[a-zA-Z]", below[0]))
     if not stray[0] or stray[1:].mean() > 0.01:
         return False
     shapes = [re.sub(r"\d+", "", cell) for cell in cells.as_text(table.arrow[ends[0]][:100]).to_pylist()]
@@ -151,8 +168,14 @@ def _weight_column(table: Table, ends: tuple[str, str], chosen: str | None) -> s
         return found if chosen or _has_values(table, found) else None
     numeric = [column for column in rest if table.is_numeric(column)]
     if not table.has_header and len(numeric) == 1:
+        if _may_be_epoch_seconds(table, numeric[0]):
+            raise InputError(
+                f"{table.name}: cannot tell whether column {numeric[0]} holds times or weights. "
+                f"Add --time-column {numeric[0]} or --weight-column {numeric[0]}."
+            )
         return numeric[0]
-    doubtful = [column for column in numeric if not (table.has_header and _NOT_WEIGHTS.fullmatch(name_key(column)))]
+    keys = [column for column in numeric if _KEY_NAMES.fullmatch(name_key(column)) or ENDS_IN_ID.search(column)]
+    doubtful = [column for column in numeric if not (table.has_header and column in keys)]
     if len(doubtful) == 1 and "weight" in name_key(doubtful[0]):
         return doubtful[0]
     if doubtful:
@@ -161,6 +184,13 @@ def _weight_column(table: Table, ends: tuple[str, str], chosen: str | None) -> s
             f"Say so with --weight-column {doubtful[0]!r}, or --weight-column none."
         )
     return None
+
+
+def _may_be_epoch_seconds(table: Table, column: str) -> bool:
+    """Between 1995 and 2049, and not all round."""
+    sample = cells.as_text(table.arrow[column][:200]).to_pylist()
+    fits = all(re.fullmatch(r"([89]|1\d|2[0-4])\d{8}", cell) for cell in sample)
+    return fits and not all(cell.endswith("00000") for cell in sample)
 
 
 def _has_values(table: Table, column: str) -> bool:

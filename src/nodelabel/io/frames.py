@@ -24,17 +24,25 @@ def table_from_object(source: Any, name: str) -> Table:
         return _from_pandas(source, name)
     if "polars" in library_of(source):
         source = source.collect() if hasattr(source, "collect") else source
-        return Table(name, pa.table(source.to_frame() if hasattr(source, "to_frame") else source))
+        return Table(name, (source.to_frame() if hasattr(source, "to_frame") else source).to_arrow())
+    if "networkx" in library_of(source):  # a view of edges or nodes
+        source = list(source)
     if isinstance(source, pa.Array | pa.ChunkedArray):
         return _from_columns(name, None, [source])
     if hasattr(source, "__arrow_c_stream__"):
-        return Table(name, pa.table(source))
+        arrow = pa.table(source)
+        fields = [
+            field.with_type(pa.large_string()) if pa.types.is_string_view(field.type) else field
+            for field in arrow.schema
+        ]
+        return Table(name, arrow.cast(pa.schema(fields)))
     if isinstance(source, Mapping):
         if not all(isinstance(column, Iterable) and not isinstance(column, str) for column in source.values()):
             return _from_columns(name, None, [list(source), list(source.values())])
         return _from_columns(name, list(map(str, source)), list(source.values()))
     if isinstance(source, np.ndarray) and source.ndim in (1, 2):
-        return _from_columns(name, None, list(np.atleast_2d(source.T)))
+        lies_flat = source.ndim == 2 and len(source) == 2 and source.shape[1] > 4  # as an edge index does
+        return _from_columns(name, None, list(source if lies_flat else np.atleast_2d(source.T)))
     if isinstance(source, bytes) or not isinstance(source, Iterable):
         raise InputError(f"{name} is of type {type(source).__name__}. Give a path, a data frame or a list of rows.")
     rows = list(source)
@@ -42,6 +50,8 @@ def table_from_object(source: Any, name: str) -> Table:
         keys = list(dict.fromkeys(key for row in rows for key in row))
         return _from_columns(name, list(map(str, keys)), [[row.get(key) for row in rows] for key in keys])
     rows = [row if isinstance(row, tuple | list | np.ndarray) else (row,) for row in rows]
+    if rows and all(len(row) == 3 and isinstance(row[2], Mapping) for row in rows):  # networkx's edges with data
+        rows = [(first, second, data.get("weight", 1)) for first, second, data in rows]
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
             raise InputError(f"{name}, row {number}: {len(row)} fields where the first has {len(rows[0])}.")

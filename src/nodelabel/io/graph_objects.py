@@ -25,7 +25,7 @@ def edges_from_object(graph: Any, weight: str | None) -> EdgeList | None:
         return _from_parts(list(graph), ends, [row[2] for row in rows], weight, graph.is_directed(), attributes)
     if "igraph" in libraries:
         attributes = {key: graph.vs[key] for key in graph.vs.attributes()}
-        nodes = attributes.pop("name", list(range(graph.vcount())))
+        nodes = attributes.pop("name", None) or attributes.pop("_nx_name", None) or list(range(graph.vcount()))
         weights = graph.es[weight or "weight"] if (weight or "weight") in graph.es.attributes() else []
         return _from_parts(nodes, graph.get_edgelist(), weights, weight, graph.is_directed(), attributes)
     if "scipy" in libraries and hasattr(graph, "tocoo"):

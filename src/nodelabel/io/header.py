@@ -26,8 +26,10 @@ def find_start(rows: Rows, words: Collection[str], header: bool | None) -> Start
     named = row_of_names(rows, words)
     if named is None and header:
         named = row_of_names(rows[:2], words, 1) if len(rows) > 1 and len(rows[0]) == len(rows[1]) else None
-    if named is not None:
+    if named is not None and (header or not _is_made_of_ids(rows, named)):
         return Start(named, True)
+    if not header and list(rows[0]) == ["0", "1", "2"][: len(rows[0])] and _above_words(rows):
+        return Start(1, False)  # pandas' names for nameless columns
     usual = usual_width([[cell for cell in row if cell] for row in rows])
     first = next((index for index, row in enumerate(rows[:MOST_TITLE_ROWS]) if _filled(row) >= min(usual, 2)), 0)
     if header or _is_header(rows[first], rows[first + 1 :], words):
@@ -61,8 +63,20 @@ def _filled(row: Sequence[str]) -> int:
     return sum(map(bool, row))
 
 
+def _is_made_of_ids(rows: Rows, index: int) -> bool:
+    """Ids such as user1 and user2 look like column names, and the rows above them like titles."""
+    row, others = rows[index], {cell for other in rows[index + 1 :] if other != rows[index] for cell in other if cell}
+    if any(len(set(title) & others) and _filled(title) >= _filled(row) for title in rows[:index]):
+        return True
+    return any(cell in others and re.fullmatch(r".*(\d|[a-z _][AB])", cell) for cell in row[:2])
+
+
+def _above_words(rows: Rows) -> bool:
+    return len(rows) > 1 and not any(looks_numeric(cell) for row in rows[1:] for cell in row[:2])
+
+
 def _is_header(first: Sequence[str], body: Rows, words: Collection[str]) -> bool:
-    if any(cell in (row[column] for row in body if column < len(row)) for column, cell in enumerate(first) if cell):
+    if any(cell in row for row in body for cell in first if cell):
         return False
     if any(name_key(cell) in words for cell in first):
         return not all(map(looks_numeric, first[1:])) or len(first) != 2

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
-from nodelabel.io.edges import SOURCE_NAMES, TARGET_NAMES, end_columns
+from nodelabel.io.edges import COPY_NAMES, ENDS_IN_ID, SOURCE_NAMES, TARGET_NAMES, end_columns
 from nodelabel.io.table import Table, name_key
 
 _EVENTS = ("", "sent", "send", "created", "message", "transaction", "txn", "tx", "payment", "event", "call", "block")
@@ -23,9 +23,6 @@ TIME_NAMES = frozenset(
 TYPE_NAMES = frozenset({"type", "kind", "recipienttype", "rtype", "reciptype", "field", "transactiontype", "channel"})
 MESSAGE_NAMES = frozenset({"messageid", "msgid", "mid", "mailid", "internetmessageid"})
 PAYMENT_NAMES = frozenset({"transactionid", "txid", "txnid", "paymentid", "transferid", "txhash", "transactionhash"})
-COPY_NAMES = frozenset(
-    kind + ending for kind in ("cc", "bcc") for ending in ("", "address", "addresses", "recipients", "email")
-)
 HEADER_WORDS = TIME_NAMES | MESSAGE_NAMES | PAYMENT_NAMES | COPY_NAMES
 MOST_AMOUNTS = 32
 MOST_KINDS = 12
@@ -33,7 +30,6 @@ MOST_KINDS = 12
 _RECIPIENT_NAMES = TARGET_NAMES | {"receivers", "torecipients", "toaddresses", "beneficiary"}
 _TIME_WITH_UNIT = re.compile(r"(time|timestamp|date|datetime)(utc|gmt|local|ms|s|sec.*|millis.*|unix|epoch)")
 _KEYS = re.compile(r"(row|line)?(key|index|no|nr|number|)|unnamed\d*|ref|reference|year|month|day|hour|label")
-_ENDS_IN_ID = re.compile(r"(^|[\W_])(?i:id)$|[a-z](Id|ID)$")
 _MESSAGE_SIZES = re.compile(r".*(size|bytes|length|words|attachments|recipients|importance|priority)")
 _COPIED = ("cc", "bcc")
 
@@ -67,7 +63,9 @@ def time_column(table: Table, options: Mapping[str, Any]) -> tuple[str, str | No
     else:
         found = [column for column in named if column not in clocks and (_sample(table, column) or not len(table))]
         unnamed = free if table.has_header else [column for column in free if column not in table.columns[:2]]
-        found = found or [c for c in unnamed if name_key(c) not in SOURCE_NAMES | TARGET_NAMES and _dated(table, c)]
+        found = found or [
+            c for c in unnamed if name_key(c) not in SOURCE_NAMES | TARGET_NAMES and holds_dates(table, c)
+        ]
         found = found or clocks
     if len(found) > 1:
         raise InputError(
@@ -134,8 +132,13 @@ def _are_mail_kinds(spellings: Sequence[str]) -> bool:
 
 
 def _holds_amounts(table: Table, column: str) -> bool:
-    is_key = _ENDS_IN_ID.search(column) or _KEYS.fullmatch(name_key(column)) or column == "1"
-    return not is_key and name_key(column) not in TIME_NAMES and table.is_numeric(column) and not _dated(table, column)
+    is_key = ENDS_IN_ID.search(column) or _KEYS.fullmatch(name_key(column)) or column == "1"
+    return (
+        not is_key
+        and name_key(column) not in TIME_NAMES
+        and table.is_numeric(column)
+        and not holds_dates(table, column)
+    )
 
 
 def _sample(table: Table, column: str) -> list[str]:
@@ -152,7 +155,7 @@ def _holds_clock(table: Table, column: str) -> bool:
     return 2 * sum(bool(re.fullmatch(r"\d\d?:\d\d[\d:.,+-]*\s?[A-Za-z.]*", cell)) for cell in sample) > len(sample)
 
 
-def _dated(table: Table, column: str) -> bool:
+def holds_dates(table: Table, column: str) -> bool:
     kind = table.arrow[column].type
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
         return True

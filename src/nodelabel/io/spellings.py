@@ -1,5 +1,6 @@
 """Classes and categories, which people type in several ways."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -18,7 +19,7 @@ def group_spellings(text: pa.ChunkedArray) -> tuple[Ints, dict[str, str]]:
     typed, (spelling_of_row,) = number_ids(text)
     spellings = typed.to_pylist()
     keys = [" ".join(unicodedata.normalize("NFKC", spelling).casefold().split()) for spelling in spellings]
-    keys = [key.removesuffix(".") or key for key in keys]
+    keys = [re.sub(r"^(-?\d+)\.0+$|(?<=.)\.$", r"\1", key) for key in keys]
     commonest: dict[str, str] = {}
     for index in np.argsort(-np.bincount(spelling_of_row, minlength=len(keys)), kind="stable"):
         commonest.setdefault(keys[index], spellings[index])

@@ -8,7 +8,9 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError, examples
@@ -92,6 +94,10 @@ class Table:
         if len(ids) and not ids[0].as_py():
             row, column = min((int(n.argmin()), c) for n, c in zip(codes, columns, strict=True) if n.min() == 0)
             raise self.error(row, f"the column {column!r} is empty. Fill it in or remove the row.")
+        if self.delimiter and b"\n" in cells.raw_bytes(ids):
+            broken = np.asarray(pc.match_substring(ids, "\n"))
+            row = int(np.any([broken[numbers] for numbers in codes], axis=0).argmax())
+            raise self.error(row, 'an id runs over several lines. Look for a stray quote (").')
         return ids, codes
 
     def numbers(self, column: str) -> Floats:

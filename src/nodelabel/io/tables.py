@@ -41,6 +41,7 @@ def read_table(
     if isinstance(source, Table):
         return source
     if isinstance(source, str | os.PathLike):
+        source = "/dev/stdin" if os.fspath(source) == "-" else source
         with progress(f"Reading {Path(source).name}"):
             table = _read_file(Path(source).expanduser(), header_words, header, sheet, split_on_spaces)
         table = replace(table, header_is_guessed=header is None and not table.has_header)

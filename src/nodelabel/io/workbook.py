@@ -46,9 +46,14 @@ def read_workbook(name: str, data: bytes, words: Collection[str], header: bool |
 
 
 def _filled_rows(book: CalamineWorkbook, title: str) -> dict[int, list[str]]:
-    sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-    rows = ([cell_text(cell) for cell in row] for row in sheet.to_python())
-    return {number: row for number, row in enumerate(rows, (sheet.start or (0, 0))[0] + 1) if any(row)}
+    sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+    top, left = sheet.start or (0, 0)
+    rows = [[cell_text(cell) for cell in row] for row in sheet.to_python()]
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():  # a cell that spans rows belongs to each
+        if top <= first < top + len(rows) and left <= column < left + len(rows[0]):
+            for row in rows[first - top : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    return {number: row for number, row in enumerate(rows, top + 1) if any(row)}
 
 
 def cell_text(cell: object) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.errors import InputError
 from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
 from nodelabel.core.progress import progress
@@ -67,6 +68,8 @@ def fit_and_assess(
     keep_winner: bool = True,
 ) -> Assessed:
     """`hide_all` hides every label once, where otherwise a sample may do. `keep_winner` is as in `Calibration`."""
+    if seed < 0:
+        raise InputError(f"The seed is {seed}. Give a whole number from 0.")
     with progress("Fitting"):
         fitted = predictor.fit(dataset, labels, np.random.default_rng(seed))
     shares = (labels.counts + 1) / (labels.counts + 1).sum()

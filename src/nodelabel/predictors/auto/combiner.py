@@ -13,10 +13,10 @@ from nodelabel.predictors.auto.evidence import Belief, Evidence, Kind
 from nodelabel.predictors.auto.holdout import Holdout
 from nodelabel.predictors.auto.learners import Mix, Traits, class_sizes, profile_evidence
 from nodelabel.predictors.auto.pool import Pool
-from nodelabel.predictors.auto.priors import prior_of, priors_over
+from nodelabel.predictors.auto.priors import earned, prior_of, priors_over
 
-# In the pool, in the mix's ridge regression, and in its forest.
-FINAL_BELIEFS = [Belief(Kind.MIX, *normal, may_be_negative=False) for normal in ((0.97, 0.1), (0.1, 0.4), (0.03, 0.2))]
+TRUST_IN_POOL = Belief(Kind.MIX, 0.97, 0.1, may_be_negative=False)
+TRUST_IN_MIX = Belief(Kind.MIX, 0.1, 0.4, may_be_negative=False), Belief(Kind.MIX, 0.03, 0.2, may_be_negative=False)
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,14 @@ class Combiner:
         evidence, truth = passed | own | {"class sizes": class_sizes(holdout)}, holdout.hidden.codes
         # When the only label of a class is hidden, nothing can point to it, and that says nothing about the evidence.
         usable = holdout.labels.counts[truth] > 1
-        priors = priors_over({name: piece.belief for name, piece in evidence.items()})
+        priors = priors_over({name: piece.belief for name, piece in evidence.items()}, int(usable.sum()))
         pool = Pool.fit([piece.hidden for piece in evidence.values()], priors, truth, usable)
         # Class sizes leave out each hidden label's own count, and from that dent a forest could read the label.
         sizes = evidence["class sizes"]
         undented = pool.hidden + pool.hidden_weights[:, -1:] * (sizes.at(holdout.hidden.nodes) - sizes.hidden)
         mix = Mix.fit(profile, passed, undented, holdout, rng)
-        final = Pool.fit([pool.hidden, *mix.hidden], [prior_of(FINAL_BELIEFS)], truth, usable)
+        trust = prior_of([TRUST_IN_POOL, *(earned(belief, int(usable.sum())) for belief in TRUST_IN_MIX)])
+        final = Pool.fit([pool.hidden, *mix.hidden], [trust], truth, usable)
         return cls(list(evidence.values()), pool, traits, mix, final)
 
     def terms(self, nodes: Ints) -> tuple[dict[Kind, Floats], Floats]:

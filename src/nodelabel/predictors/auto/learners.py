@@ -42,12 +42,12 @@ class Traits:
     def of(cls, values: Floats, labels: Labels, importances: Floats, phrases: tuple[tuple[str, str], ...]) -> Traits:
         values = values[:, : len(phrases)]
         sums = np.eye(len(labels.classes), dtype=np.float32)[labels.codes].T @ (values - values.mean(axis=0))
-        return cls(phrases, (sums / (labels.counts[:, None] + 2) * importances[: len(phrases)]).astype(np.float32))
+        return cls(phrases, (sums / (labels.counts[:, None] + 2) * importances[: len(phrases)] ** 2).astype(np.float32))
 
     def most_telling(self, values: Floats, codes: Ints) -> Ints:
         """Twice the feature, plus 1 if it is high; -1 where no feature stands out."""
         values = values[:, : len(self.phrases)]
-        support = values * self.leaning[codes] * (np.abs(values) > 0.5)
+        support = values * self.leaning[codes] * (np.abs(values) > 0.25)
         best, rows = support.argmax(axis=1), np.arange(len(values))
         return np.where(support[rows, best] > 0, 2 * best + (values[rows, best] > 0), -1)
 
@@ -128,7 +128,10 @@ class Mix:
             return np.hstack([profile.values[nodes], np.clip((columns - centre) / spread, -6, 6)])
 
         wordings = [f"{_MIX_PHRASES[name]} {spoken(hidden.classes[code])}" for name in plain for code in shown]
-        phrases = (*profile.phrases, *((f"few {wording}", f"many {wording}") for wording in wordings))
+        phrases = (
+            *profile.phrases,
+            *((f"few {wording}, as is usual for its class", f"many {wording}") for wording in wordings),
+        )
         values = describe(hidden.nodes)
         # The ridge gets plain counts only. From fitted evidence beside its inputs, it could solve for a hidden label.
         ridge = Ridge.fit(

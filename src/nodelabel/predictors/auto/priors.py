@@ -13,6 +13,7 @@ from nodelabel.predictors.auto.evidence import Belief, Kind
 from nodelabel.scoring.log_linear import Prior
 
 JOINT_SPREAD = 0.5
+EXAMPLES_FOR_HALF_TRUST = 10
 _IN_EVERY_REGIME = (Kind.ATTRIBUTES, Kind.ATTRIBUTES_NEARBY, Kind.CLASS_SIZES)
 
 
@@ -75,9 +76,17 @@ REGIMES = {
 }
 
 
-def priors_over(beliefs: dict[str, Belief]) -> list[Prior]:
+def priors_over(beliefs: dict[str, Belief], examples: int) -> list[Prior]:
     """The general beliefs first, and then one prior for each regime."""
-    priors = [prior_of(list(beliefs.values()), JOINT_SPREAD)]
+    priors = [prior_of([earned(belief, examples) for belief in beliefs.values()], JOINT_SPREAD)]
     for regime in REGIMES.values():
-        priors.append(prior_of([regime.belief(*item) for item in beliefs.items()], JOINT_SPREAD, regime.odds))
+        listed = [earned(regime.belief(*item), examples) for item in beliefs.items()]
+        priors.append(prior_of(listed, JOINT_SPREAD, regime.odds))
     return priors
+
+
+def earned(belief: Belief, examples: int) -> Belief:
+    """One label says much about its neighbours, but a model of what a class is like needs several examples."""
+    if belief.kind not in (Kind.PROFILE, Kind.MIX):
+        return belief
+    return replace(belief, mean=belief.mean * examples / (examples + EXAMPLES_FOR_HALF_TRUST))

@@ -61,9 +61,7 @@ def profile(dataset: Dataset, ties: Ties) -> Features:
     for own in (dataset.activity(), _plain_attributes(dataset.attributes) if dataset.attributes else None):
         if own:
             around = ties.average(normal_scores(own.values))
-            phrases = tuple(
-                (f"its typical contact: {low}", f"its typical contact: {high}") for low, high in own.phrases
-            )
+            phrases = tuple((f"its typical contact {low}", f"its typical contact {high}") for low, high in own.phrases)
             parts += [own, Features(around, tuple(f"contacts' {name}" for name in own.names), phrases)]
     values = np.hstack([normal_scores(part.values) for part in parts])
     return Features(values, sum((part.names for part in parts), ()), sum((part.phrases for part in parts), ()))
@@ -92,12 +90,13 @@ def normal_scores(values: Floats) -> Floats:
 def _plain_attributes(attributes: Attributes) -> Features:
     """The measurements, and the commonest categories."""
     numbers, names = attributes.numbers[:, :MOST_PROFILE_ATTRIBUTES], attributes.number_names[:MOST_PROFILE_ATTRIBUTES]
-    phrases = [(f"low {name}", f"high {name}") for name in names]
+    phrases = [(f"has low {name}", f"has high {name}") for name in names]
     gappy = np.flatnonzero(np.isnan(numbers).mean(axis=0) > 0.02)
-    phrases += [(f"{names[column]} is known", f"{names[column]} is missing") for column in gappy]
+    phrases += [(f"has a known {names[column]}", f"has no {names[column]}") for column in gappy]
     filled = np.bincount(attributes.indicators.indices, minlength=len(attributes.indicator_names))
     common = np.argsort(-filled, kind="stable")[: MOST_PROFILE_ATTRIBUTES // 2 if attributes.categories else 0]
-    phrases += [(f"not: {attributes.indicator_names[column]}", attributes.indicator_names[column]) for column in common]
+    having = [attributes.indicator_names[column].replace(" is ", " ", 1) for column in common]
+    phrases += [(f"does not have {name}", f"has {name}") for name in having]
     values = np.hstack([numbers, np.isnan(numbers[:, gappy]), attributes.indicators[:, common].toarray()])
     return Features(values, (*names, *(high for _, high in phrases[len(names) :])), tuple(phrases))
 
