@@ -19,6 +19,7 @@ from nodelabel.dataset.load import load_labelled
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.predictors import registry
 from nodelabel.predictors.assessment import Assessed, fit_and_assess
+from nodelabel.predictors.neighbours import neighbour_votes
 from nodelabel.predictors.protocol import GivesReasons, Predictor
 from nodelabel.predictors.wording import percent, phrase
 
@@ -97,5 +98,12 @@ def reasons_for(
         reasons = pc.replace_with_mask(reasons, has_evidence, given)
     lacking = nodes[~has_evidence]
     causes = ("it has no edges", "no path leads to a labelled node", f"no label is near enough for {method}")
-    cause = (network.adjacency.degrees[lacking] > 0).astype(np.int64) + network.connected_to(labels.nodes)[lacking]
+    # Most such nodes are next to one with evidence, which spares a search of the whole network.
+    informed = np.full(network.size, -1, np.int32)
+    informed[nodes[has_evidence]] = 0
+    has_edges = network.adjacency.degrees[lacking] > 0
+    is_connected = neighbour_votes(network.adjacency, informed, 1, lacking)[:, 0] > 0
+    if (has_edges & ~is_connected).any():
+        is_connected = network.connected_to(labels.nodes)[lacking]
+    cause = has_edges.astype(np.int64) + is_connected
     return pc.replace_with_mask(reasons, ~has_evidence, phrase(lambda index: f"no evidence: {causes[index]}", cause))

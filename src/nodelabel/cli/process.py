@@ -3,6 +3,8 @@
 import gc
 import os
 import sys
+import traceback
+from collections.abc import Callable
 
 from nodelabel.cli.main import main
 
@@ -11,28 +13,37 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our own threads use the cores
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     if len(sys.argv) > 2 and not {"-h", "--help"} & set(sys.argv):
-        _load_arrow_without_pandas()
+        _decline_idle_imports()
     try:
         main()
     finally:
         gc.freeze()  # spares the last collection
 
 
-class _NoPandas:
+class _Decline:
+    """Makes a module look absent while `applies` says so."""
+
+    def __init__(self, module: str, applies: Callable[[], bool]) -> None:
+        self.module, self.applies = module, applies
+
     def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
+        if name == self.module and self.applies():
             raise ModuleNotFoundError(name)
 
 
-def _load_arrow_without_pandas() -> None:
-    """Arrow imports pandas, where it is installed, just to see whether its first argument is a Series.
-
-    It asks once, and again only when it must return a pandas object.
-    """
-    sys.meta_path.insert(0, finder := _NoPandas())
+def _decline_idle_imports() -> None:
+    """Two libraries import another just to see whether it is there. Each asks again when it really needs it."""
+    # Numba's array maths looks for BLAS, which none of our kernels calls.
+    sys.meta_path.insert(0, _Decline("scipy.linalg", lambda: _is_being_imported("numba.np.arraymath")))
+    # Arrow checks whether the first value that it converts is a pandas Series.
+    sys.meta_path.insert(0, no_pandas := _Decline("pandas", lambda: True))
     try:
         import pyarrow
 
         pyarrow.array([])
     finally:
-        sys.meta_path.remove(finder)
+        sys.meta_path.remove(no_pandas)
+
+
+def _is_being_imported(module: str) -> bool:
+    return any(frame.f_globals.get("__name__") == module for frame, _ in traceback.walk_stack(sys._getframe()))

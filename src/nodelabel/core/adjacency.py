@@ -45,8 +45,12 @@ class Adjacency:
     def strengths(self) -> Floats:
         """The sum of each row's weights."""
         sums = np.zeros(self.size)
-        filled = self.degrees > 0
-        sums[filled] = np.add.reduceat(self.weights, self.indptr[:-1][filled])
+
+        def add_up(start: int, stop: int) -> None:
+            filled = start + np.flatnonzero(self.degrees[start:stop])
+            sums[filled] = np.add.reduceat(self.weights[: self.indptr[stop]], self.indptr[filled])
+
+        run_blocks(add_up, row_blocks(self.indptr))
         return sums
 
     def rows(self) -> Ints:
@@ -91,9 +95,16 @@ class Adjacency:
         columns = np.ascontiguousarray(dense if dense.ndim == 2 else dense[:, None])
         product = np.empty_like(columns)
         blocks = row_blocks(self.indptr, 1 + columns.shape[1] / 8)
-        multiply = multiply_rows if columns.shape[1] < WIDE else _multiply_wide_rows
-        run_blocks(multiply, blocks, self.indptr, self.indices, self.weights, columns, product)
+        run_blocks(self.multiply_rows, blocks, columns, product)
         return product.reshape(dense.shape)
+
+    def multiply_rows(self, start: int, stop: int, dense: Floats, product: Floats) -> None:
+        """Fill some rows of the product with a C-ordered matrix, on this thread."""
+        arrays, width = (self.indptr, self.indices, self.weights, dense, product), dense.shape[1]
+        if width >= WIDE:
+            _multiply_wide_rows(start, stop, *arrays)
+        elif width:
+            _multiply_narrow_rows(start, stop, *arrays, (0,) * min(width, 6))
 
 
 @kernel
@@ -129,31 +140,42 @@ def _copy_kept(
 
 
 @vector_kernel
-def multiply_rows(
-    start: int, stop: int, indptr: Ints, indices: Ints, weights: Floats, dense: Floats, product: Floats
+def _multiply_narrow_rows(
+    start: int,
+    stop: int,
+    indptr: Ints,
+    indices: Ints,
+    weights: Floats,
+    dense: Floats,
+    product: Floats,
+    group: tuple[int, ...],
 ) -> None:
-    """Four columns at a time, so that the sums stay in registers. Unsigned indices spare Numba's wrap-around."""
-    width, index = dense.shape[1], np.uint64
-    last, final_entry = width - 1, index(max(len(indices) - 1, 0))
+    """Sums `len(group)` columns at a time, in registers. The last group may overlap the one before.
+
+    A tuple's length is part of its type, so the tests on `size` vanish when this compiles. Unsigned indices spare
+    Numba's wrap-around.
+    """
+    width, size, index = dense.shape[1], len(group), np.uint64
+    flat, final_entry = dense.reshape(-1), index(max(len(indices) - 1, 0))
     for row in range(start, stop):
-        for first in range(0, width, 4):
-            a, b, c, d = (
-                index(first),
-                index(min(first + 1, last)),
-                index(min(first + 2, last)),
-                index(min(first + 3, last)),
-            )
-            sum_a = sum_b = sum_c = sum_d = 0.0
+        for wanted in range(0, width, size):
+            first = min(wanted, width - size)
+            a = b = c = d = e = f = 0.0
             for entry in range(index(indptr[row]), index(indptr[row + 1])):
-                ahead = indices[min(entry + index(32), final_entry)] * width
-                prefetch(dense, ahead + first)
-                prefetch(dense, ahead + min(first + 7, last))
-                neighbour, weight = index(indices[entry]), weights[entry]
-                sum_a += weight * dense[neighbour, a]
-                sum_b += weight * dense[neighbour, b]
-                sum_c += weight * dense[neighbour, c]
-                sum_d += weight * dense[neighbour, d]
-            product[row, a], product[row, b], product[row, c], product[row, d] = sum_a, sum_b, sum_c, sum_d
+                ahead = indices[min(entry + index(32), final_entry)] * width + first
+                prefetch(flat, ahead)
+                if size > 2:
+                    prefetch(flat, ahead + size - 1)
+                at, weight = index(indices[entry] * width + first), weights[entry]
+                a += weight * flat[at]
+                b += weight * flat[at + index(1)] if size > 1 else 0
+                c += weight * flat[at + index(2)] if size > 2 else 0
+                d += weight * flat[at + index(3)] if size > 3 else 0
+                e += weight * flat[at + index(4)] if size > 4 else 0
+                f += weight * flat[at + index(5)] if size > 5 else 0
+            sums = a, b, c, d, e, f
+            for column in range(size):
+                product[row, index(first + column)] = sums[column]
 
 
 @vector_kernel

@@ -19,6 +19,7 @@ Value = TypeVar("Value")
 
 WORK_PER_BLOCK = 1 << 18  # about a millisecond: below that, waking a thread costs more than it saves
 MOST_BLOCKS = 64
+JOBS_PER_THREAD = 4
 _WORKER_NAME = "nodelabel-worker"
 
 
@@ -79,4 +80,7 @@ def _block_count(work: float, items: int) -> int:
 
 def run_blocks(function: Callable[..., Value], blocks: list[tuple[int, int]], *arguments: Any) -> list[Value]:
     """Call `function(start, stop, *arguments)` for each block, on all threads."""
-    return thread_map(lambda block: function(*block, *arguments), blocks)
+    step = -(-len(blocks) // (JOBS_PER_THREAD * thread_count())) or 1  # each job costs a hand-over between threads
+    jobs = (blocks[first : first + step] for first in range(0, len(blocks), step))
+    done = thread_map(lambda job: [function(*block, *arguments) for block in job], jobs)
+    return [value for values in done for value in values]

@@ -11,14 +11,14 @@ from functools import cached_property
 
 import numpy as np
 
-from nodelabel.core.adjacency import Adjacency, multiply_rows
+from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Floats
 from nodelabel.core.jit import vector_kernel
 from nodelabel.core.progress import progress
 from nodelabel.core.threads import row_blocks, run_blocks
 
 DRAFT_TOLERANCE = 1e-3
-COLUMNS_AT_ONCE = 16  # bounds the memory with many classes
+COLUMNS_AT_ONCE = 18  # bounds the memory with many classes
 STEPS_BETWEEN_REVIEWS = 40
 STEPS_WORTH_A_FACTOR = 400  # what factoring and its own steps cost, in diagonal steps
 
@@ -91,7 +91,7 @@ class Laplacian:
         wanted_size = _column_dots(right, right)
 
         def apply(start: int, stop: int) -> Floats:
-            multiply_rows(start, stop, matrix.indptr, matrix.indices, matrix.weights, direction, image)
+            matrix.multiply_rows(start, stop, direction, image)
             return _finish_image(start, stop, diagonal, direction, image, np.zeros(values.shape[1]))
 
         def move(start: int, stop: int, length: Floats) -> Floats:

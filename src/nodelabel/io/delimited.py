@@ -22,6 +22,7 @@ from nodelabel.io.text import LARGE, Content, arrow_reader, decode
 
 DELIMITERS = ("\t", ";", "|", ",")  # in a tie the rarer sign wins, since commas also occur in names and numbers
 SAMPLE_BYTES = 1 << 20
+SAMPLE_LINES = 10_000
 SAMPLE_ROWS = 200
 BLOCK_BYTES = 1 << 22
 LONGEST_CELL = 1 << 26
@@ -68,7 +69,7 @@ def _as_utf8(data: Content) -> Content:
 
 
 def _find_layout(name: str, data: Content, words: Collection[str], header: bool | None, spaces: bool) -> _Layout:
-    lines = [line.decode(errors="ignore") for line in data[:SAMPLE_BYTES].splitlines(keepends=True)]
+    lines = [line.decode(errors="ignore") for line in data[:SAMPLE_BYTES].splitlines(keepends=True)[:SAMPLE_LINES]]
     if len(data) > SAMPLE_BYTES and len(lines) > 1:
         lines.pop()
     top = next(

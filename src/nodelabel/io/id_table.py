@@ -36,7 +36,7 @@ class IdTable:
             offsets, word_at_byte, self.slots, self.keys, self.words_used, self.count, hashes, codes, new_rows
         )
         self.count += added
-        self.ids.append(chunk.take(new_rows[:added]))
+        self.ids.append(chunk.take(new_rows[:added]).cast(pa.large_string()))
 
     def _make_room(self, ids: int, words: int) -> None:
         if ids > FULLEST * len(self.slots):

@@ -70,7 +70,8 @@ def _renumber(codes: Ints, number: Ints) -> None:
 
 
 def _concatenate(chunks: list[pa.Array]) -> pa.Array:
-    return pa.chunked_array([chunk.cast(pa.large_string()) for chunk in chunks], pa.large_string()).combine_chunks()
+    wide = [chunk if pa.types.is_large_string(chunk.type) else chunk.cast(pa.large_string()) for chunk in chunks]
+    return pa.chunked_array(wide, pa.large_string()).combine_chunks()
 
 
 def _number_in_threads(chunks: list[pa.Array]) -> tuple[pa.Array, Ints]:

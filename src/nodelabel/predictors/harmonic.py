@@ -11,6 +11,7 @@ from nodelabel.graph.laplacian import DRAFT_TOLERANCE, Laplacian
 from nodelabel.predictors.everywhere import MassEverywhere
 from nodelabel.predictors.neighbours import neighbour_votes
 
+FEW_LABELS = 0.1
 LARGEST_MASS_ERROR = 0.01
 
 
@@ -37,15 +38,17 @@ class Harmonic:
     def fit(self, dataset: Dataset, labels: Labels, rng: np.random.Generator) -> MassEverywhere:
         network, adjacency = dataset.network, dataset.network.adjacency
         known = labels.per_node(network.size)
-        order = network.breadth_first_order
-        free = order[((known < 0) & network.connected_to(labels.nodes))[order]].astype(np.int64)
+        # With few labels the solve is long, and repays an order that keeps neighbours close in memory.
+        order = network.breadth_first_order if len(labels) < FEW_LABELS * network.size else np.arange(network.size)
+        free = order[((known < 0) & (adjacency.degrees > 0))[order]].astype(np.int64)
         system = Laplacian(adjacency.among(free), adjacency.strengths[free])
         votes = np.ascontiguousarray(neighbour_votes(adjacency, known, len(labels.classes), free))
         solution = system.solve(votes, self.tolerance, self.max_steps)
         warnings = solution.warnings
 
         def mass_is_lost() -> bool:
-            return bool(np.abs(np.einsum("ij->i", solution.values) - 1).max(initial=0) > LARGEST_MASS_ERROR)
+            lost = np.abs(np.einsum("ij->i", solution.values) - 1) > max(LARGEST_MASS_ERROR, 500 * self.tolerance)
+            return bool(lost.any() and network.connected_to(labels.nodes)[free[lost]].any())
 
         # Exact scores sum to 1. A cluster that hangs on a tiny weight misses that, however small the residual.
         if not warnings and mass_is_lost():
