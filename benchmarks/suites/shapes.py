@@ -9,7 +9,8 @@ from benchmarks.suites.predict import SCRIPT
 
 def run(scale: float) -> Iterator[Row]:
     edges = round(3_000_000 * scale)
-    Files(300_000).predict("harmonic")  # fills the kernel cache
+    for files in (Files(10_000), Files(300_000, classes=50)):
+        files.predict("auto")  # fills the kernel cache
     for files in (
         Files(10_000),
         Files(edges, labelled=0.01),

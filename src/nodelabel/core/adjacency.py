@@ -191,6 +191,9 @@ def _multiply_wide_rows(
         for entry in range(indptr[row], end, 2):
             other = min(entry + 1, end - 1)
             first, second = indices[entry], indices[other]
+            for column in range(0, min(dense.shape[1], 64), 16):
+                prefetch(dense, indices[min(entry + 8, len(indices) - 1)] * dense.shape[1] + column)
+                prefetch(dense, indices[min(entry + 9, len(indices) - 1)] * dense.shape[1] + column)
             first_weight, second_weight = precision(weights[entry]), precision(weights[other] * (other > entry))
             for column in range(dense.shape[1]):
                 product[row, column] += first_weight * dense[first, column] + second_weight * dense[second, column]

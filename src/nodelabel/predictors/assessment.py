@@ -24,7 +24,7 @@ FOLDS = 10
 LARGEST_FOLD = 5000
 ENOUGH_HIDDEN = 2000  # an interval of about two points either way
 FEWEST_HIDDEN = 200
-EDGE_BUDGET = 5_000_000  # edges times refits
+WORK_BUDGET = 6_000_000  # (edges + 10 * nodes) * refits
 
 
 @dataclass(frozen=True)
@@ -99,9 +99,10 @@ def _cross_validate(
     folds = FOLDS if hide_all else max(FOLDS, len(labels) // LARGEST_FOLD)
     fold = deal_folds(labels.codes, folds, rng)
     size = len(labels) / folds
-    affordable = max(EDGE_BUDGET // max(dataset.network.edge_count, 1), np.ceil(FEWEST_HIDDEN / size))
+    work = dataset.network.edge_count + 10 * dataset.network.size
+    affordable = max(WORK_BUDGET // work, np.ceil(FEWEST_HIDDEN / size))
     used = folds if hide_all else int(min(folds, np.ceil(ENOUGH_HIDDEN / size), affordable))
-    if dataset.network.edge_count * FOLDS > EDGE_BUDGET and isinstance(predictor, HasDraft):
+    if work * FOLDS > WORK_BUDGET and isinstance(predictor, HasDraft):
         predictor = predictor.draft()
     positions: list[Ints] = []
     parts: list[Scores] = []
