@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.linear_model import LogisticRegression
 
 import nodelabel as nl
 from nodelabel import simulate
@@ -97,3 +98,14 @@ def test_link_wins_where_unlike_nodes_link():
     made = simulate.network(400, 6000, classes=2, homophily=0.05, seed=1)
     link, vote = (nl.predict(made.table, made.known(0.3), method=name).estimated_accuracy for name in ("link", "vote"))
     assert link > 0.9 > 0.2 > vote
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_link_is_logistic_regression_on_adjacency_rows(directed):
+    made = simulate.network(150, 900, directed=directed, weighted=True)
+    network, labels, free = made.network, made.truth[:70], made.truth.nodes[70:]
+    ties = (network.outgoing or network.adjacency).to_scipy().toarray() > 0
+    ties = np.hstack([ties, ties.T]) if directed else ties
+    exact = LogisticRegression(tol=1e-10, max_iter=1000).fit(ties[labels.nodes], labels.codes).predict_proba(ties[free])
+    shares_a_contact = (ties[free] @ ties[labels.nodes].any(axis=0))[:, None]
+    assert_shares("link", {"tolerance": 1e-7}, nl.Dataset(network), labels, free, exact * shares_a_contact)
