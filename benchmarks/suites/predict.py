@@ -21,4 +21,9 @@ def run(scale: float) -> Iterator[Row]:
     for method in ("vote", "harmonic"):
         ours = medium.predict(method, 3)
         for library in ("networkx", "scikit-network"):
-            yield Row(f"`{method}`, {medium}", ours, library, medium.library(library, method))
+            try:
+                yield Row(f"`{method}`, {medium}", ours, library, medium.library(library, method))
+            except RuntimeError as error:
+                if "MemoryError" not in str(error):
+                    raise
+                yield Row(f"`{method}`, {medium}", ours, library, note="it ran out of memory")
