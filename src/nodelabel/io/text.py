@@ -1,5 +1,6 @@
 """Files to bytes, and bytes to text."""
 
+import errno
 import gzip
 import mmap
 import os
@@ -50,6 +51,8 @@ def map_bytes(path: str | os.PathLike[str]) -> Content:
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise InputError(f"{path} is a damaged or cut-off gzip file. Copy or download it again.") from None
     except OSError as error:
+        if error.errno == errno.ENOMEM:
+            raise MemoryError from None
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
 
 
