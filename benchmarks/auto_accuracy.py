@@ -167,7 +167,8 @@ def latent() -> Iterator[dict]:
     from nodelabel.dataset.dataset import Features
     from nodelabel.graph.latent.model import Settings
     from nodelabel.graph.latent.space import fit_space
-    from nodelabel.predictors.auto.views import normal_scores, profile
+    from nodelabel.predictors.auto.views import profile
+    from nodelabel.scoring.normal_scores import normal_scores
 
     def with_positions(dataset, ties):
         plain, positions = profile(dataset, ties), fit_space(dataset.network, Settings(dims=8)).positions

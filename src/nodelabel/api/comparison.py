@@ -67,7 +67,7 @@ class Comparison(Standings):
 
     def summary_lines(self) -> list[str]:
         summary = self.summary
-        return [*super().summary_lines(), f"{_protocol(summary)}.", *_verdict(summary), *_remarks(summary)]
+        return [*super().summary_lines(), f"{protocol_words(summary)}.", *_verdict(summary), *remarks_on(summary)]
 
 
 @dataclass(eq=False, repr=False)
@@ -84,7 +84,7 @@ class Study(Standings):
     def summary_lines(self) -> list[str]:
         summary, lines = self.summary, []
         for setting in summary["settings"]:
-            lines += [f"{setting['name']}: {line}" for line in [*_verdict(setting), *_remarks(setting)]]
+            lines += [f"{setting['name']}: {line}" for line in [*_verdict(setting), *remarks_on(setting)]]
         counts = (
             f"Ran {summary['trials_run']:,} trials, and took {summary['trials_resumed']:,} from {summary['store']}."
         )
@@ -92,14 +92,14 @@ class Study(Standings):
 
 
 def paper_table(summary: dict[str, Any], name: str) -> PaperTable:
-    title = f"{name}. {_protocol(summary)}. {legend(summary['target'] is not None, 'bold')}"
+    title = f"{name}. {protocol_words(summary)}. {legend(summary['target'] is not None, 'bold')}"
     if len(summary["tasks"]) == 1:
         return PaperTable.of_one_task(title, summary["results"])
     columns = [(task, [row for row in summary["results"] if row["task"] == task]) for task in summary["tasks"]]
     return PaperTable.of(title, [*columns, ("Avg.", summary["average"])])
 
 
-def _protocol(summary: dict[str, Any]) -> str:
+def protocol_words(summary: dict[str, Any]) -> str:
     repeats = f"{summary['repeats']:,} repeat{'s' * (summary['repeats'] > 1)}"
     text = f"{summary['protocol'].title()} protocol, {repeats} on {summary['splitting']} splits"
     text += f", with {summary['train_share']:.3g} of {summary['labelled']:,} labels for training"
@@ -122,7 +122,7 @@ def _verdict(summary: dict[str, Any]) -> list[str]:
     return [line + " Every other method is significantly worse." * any(row["significant"] for row in rows)]
 
 
-def _remarks(summary: dict[str, Any]) -> list[str]:
+def remarks_on(summary: dict[str, Any]) -> list[str]:
     """Why methods did not run, and their warnings, each said once."""
     methods: dict[tuple[str, str], dict[str, None]] = {}
     for row in summary["results"]:

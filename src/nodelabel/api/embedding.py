@@ -14,7 +14,7 @@ from nodelabel.io.graph_files import is_graph_output, write_graph_file
 if TYPE_CHECKING:
     from nodelabel.api.latent_space import LatentSpace
 
-_MODELS = {"binary": "the distance model", "poisson": "the Poisson distance model", "mds": "plain MDS"}
+MODEL_WORDS = {"binary": "the distance model", "poisson": "the Poisson distance model", "mds": "plain MDS"}
 
 
 @dataclass(eq=False, repr=False)
@@ -38,7 +38,7 @@ class Embedding(Result):
     def summary_lines(self) -> list[str]:
         summary = self.summary
         space = f"{summary['dims']} dimension{'s' * (summary['dims'] > 1)}"
-        space += ", chosen by cross-validation," * summary["dims_chosen"] + f" with {_MODELS[summary['model']]}"
+        space += ", chosen by cross-validation," * summary["dims_chosen"] + f" with {MODEL_WORDS[summary['model']]}"
         space += " and node effects" * summary["effects"]
         if summary["task"] == "fit":
             optimiser = f"{summary['optimiser']}, " * (summary["model"] != "mds")

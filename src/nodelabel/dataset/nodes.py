@@ -12,7 +12,7 @@ from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.options import Source
-from nodelabel.io.cells import as_ids
+from nodelabel.io.cells import as_ids, without_float_marks
 from nodelabel.io.frames import library_of
 from nodelabel.io.ids import number_ids
 from nodelabel.io.table import Table, name_key
@@ -69,13 +69,8 @@ def node_column(table: Table, dataset: Dataset, chosen: str | None, other_than: 
 def find_nodes(dataset: Dataset, ids: pa.Array | pa.ChunkedArray) -> Ints:
     """The node that each id or alias names, or -1."""
     _, (_, nodes) = number_ids(dataset.network.ids, resolve_aliases(ids, dataset.aliases))
-    if (
-        len(ids)
-        and nodes.min() >= dataset.network.size
-        and pc.all(pc.match_substring_regex(ids, r"^(\d+\.0)?$")).as_py()
-    ):
-        whole = pc.utf8_slice_codeunits(ids, 0, -2)  # pandas writes 7 as 7.0 in a column that once had a gap
-        _, (_, nodes) = number_ids(dataset.network.ids, resolve_aliases(whole, dataset.aliases))
+    if len(ids) and nodes.min() >= dataset.network.size and (whole := without_float_marks(ids)) is not ids:
+        return find_nodes(dataset, whole) if pc.max(whole).as_py() else np.full(len(ids), -1)
     return np.where(nodes < dataset.network.size, nodes, -1).astype(np.int64)
 
 

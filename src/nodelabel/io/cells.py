@@ -70,6 +70,19 @@ def as_ids(text: Column) -> Column:
     return text
 
 
+def without_float_marks(text: Column) -> Column:
+    """pandas writes the id 7 as 7.0 throughout any column that has a gap. Other columns come back as they are.
+
+    >>> without_float_marks(pa.array(["7.0", ""])).to_pylist()
+    ['7', '']
+    """
+    if is_text(text.type) and all(
+        pc.all(pc.match_substring_regex(part, r"^(\d+\.0)?$")).as_py() for part in (text[:100], text)
+    ):
+        return pc.utf8_slice_codeunits(text, 0, -2)
+    return text
+
+
 def raw_bytes(text: Column) -> bytes:
     """All the cells end to end. A quick search in them lets whole passes over clean columns be skipped."""
     buffers = map(string_buffers, text.chunks if isinstance(text, pa.ChunkedArray) else [text])

@@ -93,7 +93,7 @@ def edges_from_table(
             f"the weight {table.text(weight or '')[row].as_py()!r} is not a number from 0 to {LARGEST_WEIGHT:g}. "
             "Correct it, or ignore weights with --weight-column none.",
         )
-    ids, (sources, targets) = _without_float_marks(table, ends).numbered_ids(*ends)
+    ids, (sources, targets) = _spelled_alike(table, ends).numbered_ids(*ends)
     copies = [column for column in table.columns if name_key(column) in COPY_NAMES and column not in ends]
     if copies or holds_address_lists(ids):
         ids, sources, targets, rows = one_edge_a_recipient(table, ends[0], [ends[1], *copies])
@@ -197,20 +197,14 @@ def _has_values(table: Table, column: str) -> bool:
     return bool(cells.as_text(table.arrow[column][:1])[0].as_py() or pc.max(table.text(column)).as_py())
 
 
-def _without_float_marks(table: Table, ends: tuple[str, str]) -> Table:
-    """pandas writes 7 as 7.0 in any column that once had a gap, so two columns may spell one id differently."""
-
-    def all_floats(column: str) -> bool:
-        values = table.arrow[column]
-        return cells.is_text(values.type) and all(
-            pc.all(pc.match_substring_regex(part, r"^\d+\.0$")).as_py() for part in (values[:1], values)
-        )
-
-    floats = [column for column in ends if all_floats(column)]
-    if len(floats) != 1:
+def _spelled_alike(table: Table, ends: tuple[str, str]) -> Table:
+    """Drop the ".0" from one end's ids, where the other end has none."""
+    columns = {end: table.arrow[end] for end in ends}
+    changed = {end: whole for end in ends if (whole := cells.without_float_marks(columns[end])) is not columns[end]}
+    if len(changed) != 1:
         return table
-    whole = pc.utf8_slice_codeunits(table.arrow[floats[0]], 0, -2)
-    return replace(table, arrow=table.arrow.set_column(table.columns.index(floats[0]), floats[0], whole))
+    end, whole = changed.popitem()
+    return replace(table, arrow=table.arrow.set_column(table.columns.index(end), end, whole))
 
 
 def _declared_direction(table: Table) -> bool | None:

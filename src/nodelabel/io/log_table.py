@@ -90,7 +90,7 @@ def _people(
         listed = pa.types.is_list(column.type) or pa.types.is_large_list(column.type)
         texts.append(cells.as_strings(pc.list_flatten(column)) if listed else table.strings(name))
         owners.append(np.asarray(pc.list_parent_indices(column)) if listed else None)
-    distinct, (sender_cells, *recipient_cells) = _number_cells(*map(_without_float_marks, texts))
+    distinct, (sender_cells, *recipient_cells) = _number_cells(*map(cells.without_float_marks, texts))
     sends = np.arange(len(distinct)) <= sender_cells.max()  # cells are numbered in order of first appearance
     people = find_people(table.tidy(distinct), sends, columns, aliases)
     sender = people.first[sender_cells]
@@ -108,13 +108,6 @@ def _number_cells(*columns: pa.ChunkedArray) -> tuple[pa.Array, list[Ints]]:
     encoded = thread_map(lambda column: column.dictionary_encode().combine_chunks(), columns)
     distinct, numbers = number_ids(*(column.dictionary for column in encoded))
     return distinct, [part[np.asarray(column.indices)] for part, column in zip(numbers, encoded, strict=True)]
-
-
-def _without_float_marks(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    """pandas writes the id 7 as 7.0 throughout any column that has a gap."""
-    if all(pc.all(pc.match_substring_regex(part, r"^(\d+\.0)?$")).as_py() for part in (text[:100], text)):
-        return pc.utf8_slice_codeunits(text, 0, -2)
-    return text
 
 
 def _one_row_a_recipient(rows: pa.Table, people: People, columns: list[tuple[Ints | None, Ints]]) -> pa.Table:

@@ -16,6 +16,7 @@ from nodelabel.core.labels import Labels
 from nodelabel.core.scores import Scores
 from nodelabel.dataset.dataset import Dataset, Features
 from nodelabel.predictors.classifiers import Classifier, Grid, train
+from nodelabel.scoring.normal_scores import NormalScores
 
 TALK_FEATURES = 23
 MOST_PERMUTED_ROWS = 2_000
@@ -43,9 +44,7 @@ class Activity:
         if self.features not in ("all", "talk"):
             raise InputError(f"The parameter features is {self.features!r}, but must be all or talk.")
         features = self._features(dataset)
-        scale = dataset.cached(
-            ("activity scale", self.features), lambda: NormalScores(np.sort(features.values, axis=0))
-        )
+        scale = dataset.cached(("activity scale", self.features), lambda: NormalScores.fit(features.values))
         named = isinstance(self.classifier, str)
         estimator, grid = _built_in(self.classifier, len(labels)) if named else (self.classifier, {})
         grid = grid if self.tune else {name: values[:1] for name, values in grid.items()}
@@ -59,23 +58,6 @@ class Activity:
             raise NotApplicableError(f"{self.name} needs a log or mail, and {dataset.reading.name} has no times.")
         part = slice(TALK_FEATURES if self.features == "talk" else None)
         return Features(features.values[:, part], features.names[part], features.phrases[part])
-
-
-@dataclass(frozen=True, eq=False)
-class NormalScores:
-    """Ranks on a bell curve, which tame heavy tails. A missing value scores 0, the middle."""
-
-    ordered: Floats  # each column sorted, NaN last
-
-    def __call__(self, values: Floats) -> Floats:
-        from scipy.special import ndtri
-
-        scores = np.zeros(values.shape)
-        for column, ordered in enumerate(self.ordered.T):
-            ordered, given = ordered[~np.isnan(ordered)], ~np.isnan(values[:, column])
-            below, upto = (np.searchsorted(ordered, values[given, column], side) for side in ("left", "right"))
-            scores[given, column] = ndtri((below + upto + 1) / (2 * len(ordered) + 2))
-        return scores
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,10 +20,11 @@ from nodelabel.core.progress import progress
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.laplacian import Laplacian
 from nodelabel.graph.structure import structural_features
-from nodelabel.predictors.activity import NormalScores, telling_traits
+from nodelabel.predictors.activity import telling_traits
 from nodelabel.predictors.neighbours import neighbour_votes
 from nodelabel.predictors.protocol import Predictor
 from nodelabel.predictors.wording import phrase
+from nodelabel.scoring.normal_scores import NormalScores
 
 ROUNDS = 5
 FEWEST_TO_HIDE = 10
@@ -109,7 +110,7 @@ def positive_reasons(dataset: Dataset, positives: Ints, nodes: Ints) -> pa.Array
 
     ties = phrase(sentence, direct[nodes].astype(int), shared[:, 0].astype(int), network.adjacency.degrees[nodes])
     features = dataset.activity() or structural_features(network)
-    scale = NormalScores(np.sort(features.values, axis=0))
+    scale = NormalScores.fit(features.values)
     leaning = scale(features.values[positives]).mean(axis=0)
     leaning[np.abs(leaning) * np.sqrt(len(positives)) < 2.5] = 0  # no more than chance gives
     traits = telling_traits(features, scale(features.values[nodes]), leaning).cast(pa.large_string())

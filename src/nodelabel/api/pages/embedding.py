@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from nodelabel.api.embedding import _MODELS, Embedding
+from nodelabel.api.embedding import MODEL_WORDS, Embedding
 from nodelabel.api.pages.common import accuracy_stats, accuracy_verdict, input_facts
 from nodelabel.api.pages.prediction import class_codes
 from nodelabel.core.arrays import Ints
@@ -43,7 +43,7 @@ def embedding_page(result: Embedding) -> Page:
         if task == "drift" and moment[:1].isdigit() and split
         else file_name(summary["input"])
     )
-    model = _MODELS[summary["model"]] + " with node effects" * summary["effects"]
+    model = MODEL_WORDS[summary["model"]] + " with node effects" * summary["effects"]
     return Page(
         "Latent space",
         source,
@@ -94,7 +94,7 @@ def _stats(summary: Mapping[str, Any]) -> list[Stat]:
     if summary["task"] == "drift":
         stats.insert(0, Stat("Median move", f"{summary['median_move']:.2f}", "in units of log-odds"))
     elif summary["task"] == "fit" and "estimated_accuracy" not in summary:
-        stats.append(Stat("Log-likelihood", f"{summary['log_likelihood']:,.0f}", _MODELS[summary["model"]]))
+        stats.append(Stat("Log-likelihood", f"{summary['log_likelihood']:,.0f}", MODEL_WORDS[summary["model"]]))
     return stats
 
 

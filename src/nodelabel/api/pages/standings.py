@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodelabel.api.comparison import Comparison, Study, _protocol, _remarks, paper_table
+from nodelabel.api.comparison import Comparison, Study, paper_table, protocol_words, remarks_on
 from nodelabel.api.pages.common import input_facts
 from nodelabel.predictors.wording import spoken
 from nodelabel.report.chart import Chart
@@ -53,7 +53,7 @@ def comparison_page(result: Comparison) -> Page:
         _stats(summary),
         opening=[Section("", [*blocks, *_results_tables(summary)])],
         facts=input_facts(summary),
-        notes=[*summary["notes"], *_remarks(summary)],
+        notes=[*summary["notes"], *remarks_on(summary)],
     )
 
 
@@ -88,7 +88,7 @@ def study_page(result: Study) -> Page:
         stats=stats,
         opening=[Section("", _tables("All settings", caption, overview))],
         sections=[_setting(result, setting, index < MOST_SETTINGS_DRAWN) for index, setting in enumerate(settings)],
-        notes=[*result.summary["notes"], *(f"{own['name']}: {line}" for own in settings for line in _remarks(own))],
+        notes=[*result.summary["notes"], *(f"{own['name']}: {line}" for own in settings for line in remarks_on(own))],
     )
 
 
@@ -141,7 +141,7 @@ def _gap(rows: Sequence[Row]) -> str:
 
 def _design(summary: Summary) -> str:
     tasks = f" The figures average {len(summary['tasks']):,} tasks, each one class against the rest."
-    return f"{shown(_protocol(dict(summary)))}.{tasks * (len(summary['tasks']) > 1)}"
+    return f"{shown(protocol_words(dict(summary)))}.{tasks * (len(summary['tasks']) > 1)}"
 
 
 def _verdict(summary: Summary) -> Verdict | None:

@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import ClassVar
 
 import numpy as np
 
 from nodelabel.core.arrays import Floats
-from nodelabel.core.threads import thread_map
 from nodelabel.dataset.attributes import Attributes
 from nodelabel.dataset.dataset import Dataset, Features
 from nodelabel.graph.spectral import communities, leading_directions
 from nodelabel.graph.structure import structural_features
 from nodelabel.predictors.auto.ties import Ties
+from nodelabel.scoring.normal_scores import normal_scores
 
 COMMUNITY_RANK = 128
 ATTRIBUTE_RANK = 256
 MOST_WORK_FOR_COMMUNITIES = 4_000_000  # edges + 10 * nodes
 MOST_ATTRIBUTE_CELLS = 64_000_000
 MOST_PROFILE_ATTRIBUTES = 64
-QUANTILES = 255
 SMOOTHING_STEPS = 8
 
 
@@ -65,26 +63,6 @@ def profile(dataset: Dataset, ties: Ties) -> Features:
             parts += [own, Features(around, tuple(f"contacts' {name}" for name in own.names), phrases)]
     values = np.hstack([normal_scores(part.values) for part in parts])
     return Features(values, sum((part.names for part in parts), ()), sum((part.phrases for part in parts), ()))
-
-
-def normal_scores(values: Floats) -> Floats:
-    """Each column by rank on a standard normal scale, which tames heavy tails. Missing values become 0."""
-    scores = np.empty(values.shape, np.float32, order="F")
-    levels = np.array([NormalDist().inv_cdf((half + 1) / (2 * QUANTILES + 2)) for half in range(2 * QUANTILES + 1)])
-
-    def score(index: int) -> None:
-        column = values[:, index].astype(np.float32)  # so that values which differ by rounding alone tie
-        sample = column[:: 1 + len(column) // 50_000]
-        sample = np.sort(sample[~np.isnan(sample)])
-        marks = (
-            sample[((np.arange(QUANTILES) + 0.5) * len(sample) / QUANTILES).astype(int)] if len(sample) else np.zeros(1)
-        )
-        distinct, below, count = np.unique(marks, return_index=True, return_counts=True)
-        scored = np.interp(column, distinct, levels[2 * below + count] * (len(distinct) > 1))
-        scores[:, index] = np.nan_to_num(scored)
-
-    thread_map(score, range(values.shape[1]))
-    return scores
 
 
 def _plain_attributes(attributes: Attributes) -> Features:
