@@ -184,3 +184,9 @@ def test_most_of_enrons_aliases_are_suggested(shared):
     right = sum(person.get(one, one) == person.get(other, other) for one, other, _ in hints)
     assert right >= 0.7 * len(person)
     assert right >= 0.8 * len(hints)
+
+
+def test_a_row_of_totals_is_refused(file):
+    content = "sender,recipient,time,amount\nann,bob,2024-03-14,5\nbob,cat,2024-03-15,3\nTotal,,,8\n"
+    with pytest.raises(nl.InputError, match=r"row 4: .* totals"):
+        nl.load(file("log.csv", content))

@@ -30,6 +30,8 @@ def read_log_table(table: Table, options: Mapping[str, Any], aliases: Mapping[st
         raise InputError(f"{table.name} has no records. Check that it is the right file.")
     times = _times(table, columns, options.get("day_first"))
     people, sender, recipient_cells = _people(table, columns, aliases)
+    if columns.amounts and times.utc[-1] == UNREAD and not _last_cell(table, columns.recipient):
+        raise table.error(len(table) - 1, "the last row has no recipient and no time, like a row of totals. Remove it.")
     kinds, kind = _kinds(table, columns)
     rows: dict[str, Any] = {"sender": sender, **time_columns(times)}
     if kinds:
@@ -53,6 +55,11 @@ def read_log_table(table: Table, options: Mapping[str, Any], aliases: Mapping[st
         display_names=people.display_names,
         counts={"rows": len(table), "aliases_merged": people.aliases_met},
     )
+
+
+def _last_cell(table: Table, column: str) -> object:
+    cell = table.arrow[column][len(table) - 1].as_py()
+    return cell.strip() if isinstance(cell, str) else cell is not None
 
 
 def _times(table: Table, columns: LogColumns, day_first: bool | None) -> Times:
