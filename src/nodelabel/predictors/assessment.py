@@ -42,20 +42,24 @@ class Assessed:
 
     def probabilities(self, scores: Scores, nodes: Ints | None = None) -> Floats:
         """Without evidence, these are the known labels' shares. Without `nodes`, they are for a typical node."""
+        probabilities = scores.shares.copy()
+        if self.calibration:
+            self._calibrate(self.calibration, probabilities, nodes)
+        probabilities[~scores.has_evidence] = self.labels.counts / len(self.labels)
+        return probabilities
+
+    def _calibrate(self, calibration: Calibration, shares: Floats, nodes: Ints | None) -> None:
+        """In place."""
         if nodes is None:
-            support = np.full(len(scores.shares), int(np.median(self.support(self.labels.nodes))))
+            support = np.full(len(shares), int(np.median(self.support(self.labels.nodes))))
         else:
             support = self.support(nodes)
-        calibration, probabilities = self.calibration, scores.shares.copy()
 
         def calibrate(block: tuple[int, int]) -> None:
             rows = slice(*block)
-            if calibration:
-                probabilities[rows] = calibration(scores.shares[rows], support[rows])
+            shares[rows] = calibration(shares[rows], support[rows])
 
-        thread_map(calibrate, even_blocks(len(support), 4 * len(self.labels.classes)))
-        probabilities[~scores.has_evidence] = self.labels.counts / len(self.labels)
-        return probabilities
+        thread_map(calibrate, even_blocks(len(shares), 4 * shares.shape[1]))
 
 
 def fit_and_assess(
