@@ -16,7 +16,7 @@ from nodelabel.dataset.aliases import load_aliases
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.edge_data import read_network
 from nodelabel.dataset.labels import holds_names, read_labels
-from nodelabel.dataset.options import ReadOptions, Source
+from nodelabel.dataset.options import ReadOptions, Source, refuse_once_loaded, refuse_unknown
 
 
 def load(data: Source, **options: Unpack[ReadOptions]) -> Dataset:
@@ -60,14 +60,9 @@ def load_labelled(
 
 
 def _read(data: Source, options: ReadOptions) -> Dataset:
-    if unknown := set(options) - set(ReadOptions.__annotations__):
-        raise TypeError(
-            f"Unknown option {examples(unknown)}. The reading options are {list(ReadOptions.__annotations__)}."
-        )
+    refuse_unknown(options)
     if isinstance(data, Dataset | Network):
-        late = {"attributes", "node_column", "label_column"}
-        if given := [name for name, value in options.items() if value is not None and name not in late]:
-            raise InputError(f"The data is already loaded, so {examples(given)} cannot apply. Pass that to load().")
+        refuse_once_loaded(options, still_apply=("attributes", "node_column", "label_column"))
         return data if isinstance(data, Dataset) else Dataset(data)
     return read_network(data, options, load_aliases(options.get("aliases")))
 

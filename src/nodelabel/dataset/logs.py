@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Ints
-from nodelabel.core.errors import InputError, examples
+from nodelabel.core.errors import InputError
 from nodelabel.dataset.dataset import Dataset, Features, Reading, Window
-from nodelabel.dataset.options import ReadOptions, Source
+from nodelabel.dataset.options import ReadOptions, Source, refuse_once_loaded, refuse_unknown
 from nodelabel.io import log_columns
 from nodelabel.io.table import Table
 
@@ -127,11 +127,9 @@ def open_log(data: Source, options: ReadOptions, aliases: dict[str, str] | None 
     from nodelabel.records.deliveries import Deliveries, survey_log
     from nodelabel.records.engine import engine_for, is_spark_frame, wants_spark
 
-    if unknown := set(options) - set(ReadOptions.__annotations__):
-        raise TypeError(f"Unknown option {examples(unknown)}. The options are {list(ReadOptions.__annotations__)}.")
+    refuse_unknown(options)
     if isinstance(data, Dataset):
-        if given := [name for name, value in options.items() if value is not None]:
-            raise InputError(f"The data is already loaded, so {examples(given)} cannot apply. Pass that to load().")
+        refuse_once_loaded(options)
         if not isinstance(data.records, LogRecords):
             raise InputError(f"{data.reading.name} has no times. Give a log with a time column, or mail.")
         with data.records.opened() as deliveries:

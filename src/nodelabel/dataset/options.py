@@ -1,8 +1,11 @@
 """The reading options that every verb shares."""
 
+from collections.abc import Collection
 from datetime import date
 from os import PathLike
 from typing import Any, TypeAlias, TypedDict
+
+from nodelabel.core.errors import InputError, examples
 
 Path: TypeAlias = str | PathLike[str]
 Source: TypeAlias = Any
@@ -32,3 +35,15 @@ class ReadOptions(TypedDict, total=False):
     min_messages: int | None
     engine: str | None
     master: str | None
+
+
+def refuse_unknown(options: ReadOptions) -> None:
+    if unknown := set(options) - set(ReadOptions.__annotations__):
+        raise TypeError(
+            f"Unknown option {examples(unknown)}. The reading options are {list(ReadOptions.__annotations__)}."
+        )
+
+
+def refuse_once_loaded(options: ReadOptions, still_apply: Collection[str] = ()) -> None:
+    if given := [name for name, value in options.items() if value is not None and name not in still_apply]:
+        raise InputError(f"The data is already loaded, so {examples(given)} cannot apply. Pass that to load().")
