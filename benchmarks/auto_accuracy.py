@@ -164,7 +164,6 @@ def suggest(repeats: int = 8) -> Iterator[dict]:
 
 def latent() -> Iterator[dict]:
     """`auto` as it is, and with eight latent coordinates added to each node's profile."""
-    from nodelabel.dataset.dataset import Features
     from nodelabel.graph.latent.model import Settings
     from nodelabel.graph.latent.space import fit_space
     from nodelabel.predictors.auto.views import profile
@@ -172,10 +171,12 @@ def latent() -> Iterator[dict]:
 
     def with_positions(dataset, ties):
         plain, positions = profile(dataset, ties), fit_space(dataset.network, Settings(dims=8)).positions
-        return Features(
-            np.hstack([plain.values, normal_scores(positions)]),
-            plain.names + ("z",) * 8,
-            plain.phrases + (("z", "z"),) * 8,
+        return replace(
+            plain,
+            values=np.hstack([normal_scores(positions), plain.values]),
+            names=("z",) * 8 + plain.names,
+            phrases=(("z", "z"),) * 8 + plain.phrases,
+            structural=8 + plain.structural,
         )
 
     for name in ("addhealth_1", "addhealth_9", "football", "cora", "polblogs", "email_eu_core", "yeast"):

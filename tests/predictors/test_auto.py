@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from scipy.special import log_softmax
 
 import nodelabel as nl
 from nodelabel import simulate
-from nodelabel.predictors.auto import holdout, ties
+from nodelabel.predictors.auto import collective, holdout, lookalikes, ties, views
 from nodelabel.predictors.auto.evidence import Belief, Kind
 from nodelabel.predictors.auto.forest import Forest, Tree
 from nodelabel.predictors.auto.network_evidence import network_evidence
@@ -52,6 +54,14 @@ def test_one_label_for_each_class_is_enough():
     assert result.estimated_accuracy is None
 
 
+def test_labels_reach_along_a_path_however_long():
+    path = [(step, step + 1) for step in range(400)]
+    found = nl.predict(path, {0: "A", 10: "A", 390: "B", 400: "B"}).to_pandas()
+    place = found.node.astype(int)
+    assert (found.label[place < 180] == "A").all()
+    assert (found.label[place > 220] == "B").all()
+
+
 def test_with_two_labels_a_node_follows_its_labelled_neighbour():
     path = [("ann", "bob"), ("bob", "cat"), ("cat", "dan"), ("dan", "eve")]
     assert nl.predict(path, {"ann": "A", "dan": "B"}).to_dict() == {"bob": "A", "cat": "B", "eve": "B"}
@@ -71,15 +81,15 @@ def test_on_noise_the_estimate_is_not_flattered(classes, labels):
 
 def test_no_evidence_about_a_node_depends_on_its_own_label():
     made = simulate.network(200, 1000, classes=2, directed=True, weighted=True, seed=5)
-    known, fold, rows = made.truth[:100], np.arange(100) % 5, []
+    known, fold, rows = made.truth, np.arange(200) % 2, []  # unlabelled nodes would move the common scale
+    dataset, tied = nl.Dataset(made.network), ties.Ties.of(made.network)
+    linear = [replace(view, penalty=1.0) for view in views.linear_views(dataset, tied, views.profile(dataset, tied))]
     for flipped in (0, 1):
-        labels = with_codes(known, known.codes ^ (flipped * (np.arange(100) == 0)))
+        labels = with_codes(known, known.codes ^ (flipped * (np.arange(200) == 0)))
         plan = holdout.Holdout(labels, np.where(fold == 0, 0, holdout.NEVER), 200)
-        evidence = network_evidence(ties.Ties.of(made.network), [], plan)
-        rows.append(np.array([np.sign(np.diff(piece.hidden[0])) for piece in evidence.values()]))
+        evidence = network_evidence(tied, linear, plan)
         rows.append(np.array([piece.hidden[0] for piece in evidence.values()]))
-    np.testing.assert_array_equal(rows[0], rows[2])
-    np.testing.assert_allclose(rows[1], rows[3], rtol=0.05, atol=0.01)  # only the common scale may move
+    np.testing.assert_allclose(*rows, atol=1e-6)
 
 
 def test_batches_of_folds_give_the_same_answers(monkeypatch):
@@ -172,6 +182,27 @@ def test_shared_contacts_is_kernel_ridge_regression(monkeypatch):
     dual = np.linalg.solve(kernel[np.ix_(known.nodes, known.nodes)] + np.eye(25), seen.centred[known.nodes])
     found = ties.shared_contacts(network.outgoing, network.incoming, seen, cosine=False)
     np.testing.assert_allclose(found, kernel[:, known.nodes] @ dual, atol=1e-3)
+
+
+def test_lookalike_walks_sum_the_powers_of_the_step():
+    values = views.unit_rows(np.random.default_rng(0).standard_normal((50, 4)))
+    known = nl.Labels(np.arange(9), np.arange(9) % 3, ("a", "b", "c"))
+    seen, alike = holdout.Seen.of([known, known[:5]], 50), lookalikes.Lookalikes.of(values)
+    near = np.zeros((50, 50))
+    np.put_along_axis(near, alike.nearest, 1, axis=1)
+    step = near / near.sum(axis=0) @ near.T / lookalikes.NEAREST
+    expected = sum(lookalikes.FADE**n * np.linalg.matrix_power(step, n + 1) for n in range(60)) @ seen.one_hot
+    np.testing.assert_allclose(alike.walks(seen), expected, atol=1e-3)
+
+
+def test_compatibility_learns_which_unlike_classes_link():
+    rng, codes = np.random.default_rng(0), np.arange(300) % 3
+    source = rng.integers(300, size=1500)
+    target = 3 * rng.integers(100, size=1500) + np.array([1, 0, 2])[codes[source]]
+    tied = ties.Ties.of(nl.Network.from_edges(list(map(str, range(300))), source, target))
+    seen = holdout.Seen.of([nl.Labels(np.arange(200), codes[:200], ("a", "b", "c"))], 300)
+    fits = collective.compatibility(tied, seen, tied.both @ seen.one_hot)
+    assert np.mean(fits[200:].argmax(axis=1) == codes[200:]) > 0.97
 
 
 @pytest.mark.parametrize("shape", [(30, 5), (8, 20)])

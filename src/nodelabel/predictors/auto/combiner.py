@@ -42,7 +42,9 @@ class Combiner:
         undented = pool.hidden + pool.hidden_weights[:, -1:] * (sizes.at(holdout.hidden.nodes) - sizes.hidden)
         mix = Mix.fit(profile, passed, undented, holdout, rng)
         trust = prior_of([TRUST_IN_POOL, *(earned(belief, int(usable.sum())) for belief in TRUST_IN_MIX)])
-        final = Pool.fit([pool.hidden, *mix.hidden], [trust], truth, usable)
+        # A class's only label stands for the classes that have none yet (Good and Turing), so it tempers confidence.
+        tempering = usable | (2 * usable.sum() >= len(usable))
+        final = Pool.fit([pool.hidden, *mix.hidden], [trust], truth, tempering)
         return cls(list(evidence.values()), pool, traits, mix, final)
 
     def terms(self, nodes: Ints) -> tuple[dict[Kind, Floats], Floats]:

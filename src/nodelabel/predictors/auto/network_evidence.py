@@ -2,77 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.progress import progress
+from nodelabel.predictors.auto.collective import collective_round
 from nodelabel.predictors.auto.evidence import Belief, Evidence, Kind
+from nodelabel.predictors.auto.forms import Form, direction, lift, log_lift, share_of_votes, shares, standard
 from nodelabel.predictors.auto.holdout import Holdout, Seen
 from nodelabel.predictors.auto.ridge import Ridge, ridge_coefficients
 from nodelabel.predictors.auto.ties import Ties, shared_contacts
 from nodelabel.predictors.auto.views import View
-from nodelabel.scoring.log_linear import softmax
 
-COLLECTIVE_ROUNDS = 3
 MOST_RIDGE_ROWS = 20_000
-Form = Callable[[Floats, Floats], Floats]
-"""From raw amounts and class counts, as (..., classes), to log-odds of about unit size."""
-
-
-def _share_of_votes(votes: Floats, counts: Floats) -> Floats:
-    total = _total(votes)
-    return (votes - total * _shares(counts)) / (total + 1)
-
-
-def _log_lift(mass: Floats, counts: Floats) -> Floats:
-    total, shares = _total(mass), _shares(counts)
-    faint = 0.02 * total.mean(axis=0) + 1e-20
-    return np.log((mass + faint * shares) / ((total + faint) * shares) + 0.03) / 2
-
-
-def _lift(mass: Floats, counts: Floats) -> Floats:
-    total, shares = _total(mass), _shares(counts)
-    return (mass - total * shares) / (total + 0.02 * total.mean(axis=0) + 1e-20)
-
-
-def _per_label(mass: Floats, counts: Floats) -> Floats:
-    """As if all classes had equally many labels, and nearly the same for faint as for strong evidence."""
-    return _direction(mass / (counts + 0.5), counts, 0.1)
-
-
-def _standard(values: Floats, counts: Floats) -> Floats:
-    centred = values - _total(values) / values.shape[-1]
-    return centred / (np.sqrt(_total(centred**2).mean(axis=0)) + 1e-20)
-
-
-def _direction(values: Floats, counts: Floats, faint: float = 0.3) -> Floats:
-    standard = _standard(values, counts)
-    return standard / (np.sqrt(_total(standard**2)) + faint)
-
 
 SOURCES: dict[str, tuple[Form, Belief]] = {
-    "vote": (_share_of_votes, Belief(Kind.CONTACTS, 0.0)),
-    "in-vote": (_share_of_votes, Belief(Kind.SOURCES, 0.0)),
-    "out-vote": (_share_of_votes, Belief(Kind.TARGETS, 0.0)),
-    "two hops": (_lift, Belief(Kind.SHARED, 0.0)),
-    "short walks": (_per_label, Belief(Kind.NEARBY, 0.0)),
-    "long walks": (_log_lift, Belief(Kind.NEARBY, 0.7, may_be_negative=False)),
-    "clamped walks": (_log_lift, Belief(Kind.NEARBY, 0.2)),
-    "rows": (_standard, Belief(Kind.SHARED, 0.1, 1.0, may_be_negative=False)),
-    "cosine rows": (_standard, Belief(Kind.SHARED, 0.3, may_be_negative=False)),
-    "in-rows": (_standard, Belief(Kind.SHARED, 0.0, may_be_negative=False)),
-    "out-rows": (_standard, Belief(Kind.SHARED, 0.0, may_be_negative=False)),
-    "fine communities": (_standard, Belief(Kind.COMMUNITY, 0.2, may_be_negative=False)),
-    "coarse communities": (_standard, Belief(Kind.COMMUNITY, 0.3, may_be_negative=False)),
-    "profile and contacts": (_standard, Belief(Kind.PROFILE, 0.2, may_be_negative=False)),
-    "attributes": (_standard, Belief(Kind.ATTRIBUTES, 0.3, may_be_negative=False)),
-    "contacts' attributes": (_standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.1)),
-    "attributes nearby": (_standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.6, may_be_negative=False)),
-    "contacts' leanings": (_direction, Belief(Kind.NEARBY, 0.15, 0.8)),
-    "collective vote": (_lift, Belief(Kind.NEARBY, 0.0)),
+    "vote": (share_of_votes, Belief(Kind.CONTACTS, 0.0)),
+    "in-vote": (share_of_votes, Belief(Kind.SOURCES, 0.0)),
+    "out-vote": (share_of_votes, Belief(Kind.TARGETS, 0.0)),
+    "two hops": (lift, Belief(Kind.SHARED, 0.0)),
+    "long walks": (log_lift, Belief(Kind.NEARBY, 0.7, may_be_negative=False)),
+    "clamped walks": (log_lift, Belief(Kind.NEARBY, 0.2)),
+    "harmonic": (log_lift, Belief(Kind.NEARBY, 0.5, may_be_negative=False)),
+    "rows": (standard, Belief(Kind.SHARED, 0.1, 1.0, may_be_negative=False)),
+    "cosine rows": (standard, Belief(Kind.SHARED, 0.3, may_be_negative=False)),
+    "in-rows": (standard, Belief(Kind.SHARED, 0.0, may_be_negative=False)),
+    "out-rows": (standard, Belief(Kind.SHARED, 0.0, may_be_negative=False)),
+    "fine communities": (standard, Belief(Kind.COMMUNITY, 0.2, may_be_negative=False)),
+    "coarse communities": (standard, Belief(Kind.COMMUNITY, 0.3, may_be_negative=False)),
+    "profile and contacts": (standard, Belief(Kind.PROFILE, 0.2, may_be_negative=False)),
+    "attributes": (standard, Belief(Kind.ATTRIBUTES, 0.3, may_be_negative=False)),
+    "contacts' attributes": (standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.1)),
+    "attributes nearby": (standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.6, may_be_negative=False)),
+    "contacts' leanings": (direction, Belief(Kind.NEARBY, 0.15, 0.8)),
+    "compatible contacts": (standard, Belief(Kind.COMPATIBLE, 0.1, may_be_negative=False)),
+    "centres of fine communities": (standard, Belief(Kind.COMMUNITY, 0.15, may_be_negative=False)),
+    "centres of attributes": (standard, Belief(Kind.ATTRIBUTES, 0.2, may_be_negative=False)),
+    "centres of attributes nearby": (standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.3, may_be_negative=False)),
+    "look-alikes": (log_lift, Belief(Kind.COMMUNITY, 0.15, may_be_negative=False)),
+    "collective vote": (lift, Belief(Kind.NEARBY, 0.0)),
 }
 # The collective round starts from these. Fixed weights, since learned ones would carry hidden labels back in.
 FIRST_GUESS = {"long walks": 2.4, "cosine rows": 0.6, "coarse communities": 0.6, "attributes nearby": 2.0}
@@ -86,13 +57,14 @@ def network_evidence(ties: Ties, views: list[View], holdout: Holdout) -> dict[st
     penalties = [
         view.penalty or Ridge.fit(view.values[sample.nodes], targets, view.PENALTIES).penalty for view in views
     ]
+    far = ties.has_far_nodes(labels)
     raw: dict[str, Floats] = {}
     counts = np.zeros((holdout.size, classes), np.float32)
     with progress("Gathering evidence"):
         for seen, served in holdout.batches():
             for fold, nodes in enumerate(served):
                 counts[nodes] = seen.counts[fold]
-            for name, values in _gather(ties, list(zip(views, penalties, strict=True)), seen):
+            for name, values in _gather(ties, list(zip(views, penalties, strict=True)), seen, far):
                 merged = raw.setdefault(name, np.zeros((holdout.size, classes), np.float32))
                 for fold, nodes in enumerate(served):
                     merged[nodes] = seen.by_fold(values)[nodes, fold]
@@ -105,21 +77,23 @@ def network_evidence(ties: Ties, views: list[View], holdout: Holdout) -> dict[st
     return evidence
 
 
-def _gather(ties: Ties, views: list[tuple[View, float]], seen: Seen) -> Iterator[tuple[str, Floats]]:
-    guess = np.zeros_like(seen.by_fold(seen.one_hot)) + 0.7 * np.log(_shares(seen.counts))
-    for name, values in _first_round(ties, views, seen):
+def _gather(ties: Ties, views: list[tuple[View, float]], seen: Seen, far: bool) -> Iterator[tuple[str, Floats]]:
+    guess = np.zeros_like(seen.by_fold(seen.one_hot)) + 0.7 * np.log(shares(seen.counts))
+    for name, values in _first_round(ties, views, seen, far):
         if name in FIRST_GUESS:
             guess += FIRST_GUESS[name] * SOURCES[name][0](seen.by_fold(values), seen.counts)
         yield name, values
-    yield from _collective_round(ties, seen, guess)
+    yield from collective_round(ties, [view for view, _ in views], seen, guess)
 
 
-def _first_round(ties: Ties, views: list[tuple[View, float]], seen: Seen) -> Iterator[tuple[str, Floats]]:
+def _first_round(ties: Ties, views: list[tuple[View, float]], seen: Seen, far: bool) -> Iterator[tuple[str, Floats]]:
     votes = ties.both @ seen.one_hot
     yield "vote", votes
     yield "two hops", ties.both @ (votes / ties.strength)
-    yield from zip(("short walks", "long walks"), ties.walks(seen), strict=True)
+    yield "long walks", ties.walks(seen)
     yield "clamped walks", ties.clamped_walks(seen)
+    if far:
+        yield "harmonic", ties.harmonic(seen)
     yield "rows", shared_contacts(ties.both, ties.both, seen, cosine=False)
     yield "cosine rows", shared_contacts(ties.both, ties.both, seen, cosine=True, closed=True)
     if ties.outgoing and ties.incoming:
@@ -134,32 +108,9 @@ def _first_round(ties: Ties, views: list[tuple[View, float]], seen: Seen) -> Ite
             ridge_coefficients(view.values[rows], centred[rows, fold], penalty) for fold, rows in enumerate(training)
         ]
         yield view.name, view.values @ np.hstack(fits)
-
-
-def _collective_round(ties: Ties, seen: Seen, guess: Floats) -> Iterator[tuple[str, Floats]]:
-    """Unlabelled nodes vote too, with their guessed classes."""
-
-    def beliefs(logits: Floats) -> Floats:
-        return np.where(seen.is_labelled > 0, seen.one_hot, softmax(logits).reshape(len(logits), -1))
-
-    believed = beliefs(guess)
-    votes = ties.both @ believed
-    # Naive Bayes: how much likelier than others each class is to have this node as a contact.
-    volume = _shares(seen.by_fold(votes).sum(axis=0)).reshape(-1)
-    leaning = np.log((votes + 2 * volume) / ((ties.strength + 2) * volume))
-    yield "contacts' leanings", ties.both @ leaning / np.sqrt(ties.strength)
-    for _ in range(COLLECTIVE_ROUNDS):
-        votes = ties.both @ beliefs(0.6 * guess + 4 * seen.by_fold(votes / (ties.strength + 0.5)))
-    yield "collective vote", votes
+        if view.lookalikes:
+            yield "look-alikes", view.lookalikes.walks(seen)
 
 
 def _rows_of(values: Floats, nodes: Ints) -> Floats:
     return values.take(nodes, axis=0)
-
-
-def _total(values: Floats) -> Floats:
-    return np.einsum("...k->...", values)[..., None]
-
-
-def _shares(counts: Floats) -> Floats:
-    return (counts + 1) / _total(counts + 1)

@@ -45,8 +45,11 @@ REGIMES = {
     "like links to like": Regime(
         {
             "long walks": 1.1,
-            "short walks": 0.2,
+            "centres of fine communities": 0.25,
+            "look-alikes": 0.25,
+            "compatible contacts": 0.15,
             "clamped walks": 0.3,
+            "harmonic": 0.7,
             "cosine rows": 0.4,
             "fine communities": 0.35,
             "coarse communities": 0.45,
@@ -68,9 +71,10 @@ REGIMES = {
         spread_of_the_rest=0.12,
     ),
     "classes are roles": Regime(
-        {"profile and contacts": 0.6, "profile forest": 0.3, "profile kernel": 0.3, "rows": 0.15, "in-rows": 0.15},
+        {"profile and contacts": 0.9, "profile forest": 0.35, "profile kernel": 0.1},
         spread=0.25,
-        spread_of_the_rest=0.1,
+        spread_of_the_rest=0.06,
+        odds=0.6,
     ),
     "the network says nothing": Regime({}, spread=0.04, spread_of_the_rest=0.04, odds=0.1),
 }

@@ -16,7 +16,7 @@ NOTHING = -1
 SECOND_WORTH_NAMING = 0.25  # as a share of the first
 _KINDS = list(Kind)
 _OF_TRAITS = (Kind.PROFILE, Kind.MIX)
-_LOCAL = (Kind.CONTACTS, Kind.SOURCES, Kind.TARGETS, Kind.NEARBY, Kind.SHARED, Kind.COMMUNITY)
+_LOCAL = (Kind.CONTACTS, Kind.SOURCES, Kind.TARGETS, Kind.NEARBY, Kind.SHARED, Kind.COMPATIBLE, Kind.COMMUNITY)
 # What to say where like goes with like, and where the network works the other way.
 _WORDS = {
     Kind.CONTACTS: ("its contacts lean {}", "its contacts lean away from {}, as is usual for that class"),
@@ -30,6 +30,7 @@ _WORDS = {
     ),
     Kind.NEARBY: ("labels a few steps away lean {}", "labels nearby lean away from {}, as is usual for that class"),
     Kind.SHARED: ("shares contacts with nodes that are {}", "shares few contacts with nodes that are {}"),
+    Kind.COMPATIBLE: ("its contacts are of the classes that {} nodes link to",) * 2,
     Kind.COMMUNITY: ("its community leans {}", "its community leans away from {}, as is usual for that class"),
     Kind.ATTRIBUTES: ("its attributes are typical of {}", "its attributes point to {}"),
     Kind.ATTRIBUTES_NEARBY: ("attributes around it are typical of {}", "attributes around it point to {}"),

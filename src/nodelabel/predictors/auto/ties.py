@@ -9,13 +9,16 @@ import numpy as np
 
 from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Floats
+from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
+from nodelabel.dataset.dataset import Dataset
 from nodelabel.predictors.auto.holdout import Seen
+from nodelabel.predictors.harmonic import Harmonic
 
 WALK_STEPS = 20
-SHORT_STEPS = 8
-SHORT_FADE, LONG_FADE = 0.6, 0.95
+FADE = 0.95
 CLAMPED_STEPS = 10
+NEGLIGIBLE_FAR_SHARE = 0.01
 RIDGE_STEPS = 8
 
 
@@ -23,6 +26,7 @@ RIDGE_STEPS = 8
 class Ties:
     """A network with its weights on a log scale, where no single heavy edge drowns the others."""
 
+    network: Network
     both: Adjacency
     outgoing: Adjacency | None
     incoming: Adjacency | None
@@ -30,7 +34,7 @@ class Ties:
     @classmethod
     def of(cls, network: Network) -> Ties:
         outgoing, incoming = (_tamed(side) if side else None for side in (network.outgoing, network.incoming))
-        return cls(_tamed(network.adjacency), outgoing, incoming)
+        return cls(network, _tamed(network.adjacency), outgoing, incoming)
 
     @cached_property
     def strength(self) -> Floats:
@@ -42,16 +46,14 @@ class Ties:
         total /= self.strength
         return total
 
-    def walks(self, seen: Seen) -> tuple[Floats, Floats]:
-        """How often short and long random walks from each class visit a node, for its degree."""
+    def walks(self, seen: Seen) -> Floats:
+        """How often random walks from each class visit a node, for its degree."""
         step: Floats = seen.one_hot / self.strength
-        short, long = np.zeros_like(step), np.zeros_like(step)
+        visits = np.zeros_like(step)
         for length in range(1, WALK_STEPS + 1):
             step = self.average(step)
-            long += LONG_FADE**length * step
-            if length <= SHORT_STEPS:
-                short += SHORT_FADE**length * step
-        return short, long
+            visits += FADE**length * step
+        return visits
 
     def clamped_walks(self, seen: Seen) -> Floats:
         """The first steps towards the harmonic function: walks end at the first label that they meet."""
@@ -61,6 +63,21 @@ class Ties:
             values *= is_free
             values += seen.one_hot
         return self.average(values)
+
+    def has_far_nodes(self, labels: Labels) -> bool:
+        """Whether walks of a few steps leave many nodes without a word from any label, as on roads and grids."""
+        reached = np.zeros(self.both.size, np.float32)
+        reached[labels.nodes] = 1
+        for _ in range(CLAMPED_STEPS):
+            before, reached = reached, np.sign(self.both @ reached + reached)
+            if reached.mean() >= 1 - NEGLIGIBLE_FAR_SHARE or (before == reached).all():
+                return False
+        return bool(np.mean(self.network.connected_to(labels.nodes) > reached) > NEGLIGIBLE_FAR_SHARE)
+
+    def harmonic(self, seen: Seen) -> Floats:
+        """The end that `clamped_walks` approach, at the price of a solve for each fold."""
+        tamed, rng = Dataset(Network(self.network.ids, self.both)), np.random.default_rng(0)
+        return np.hstack([Harmonic().draft().fit(tamed, labels, rng).mass for labels in seen.labels], dtype=np.float32)
 
 
 def shared_contacts(rows: Adjacency, columns: Adjacency, seen: Seen, *, cosine: bool, closed: bool = False) -> Floats:

@@ -12,6 +12,7 @@ from nodelabel.dataset.attributes import Attributes
 from nodelabel.dataset.dataset import Dataset, Features
 from nodelabel.graph.spectral import communities, leading_directions
 from nodelabel.graph.structure import structural_features
+from nodelabel.predictors.auto.lookalikes import Lookalikes
 from nodelabel.predictors.auto.ties import Ties
 from nodelabel.scoring.normal_scores import normal_scores
 
@@ -20,7 +21,7 @@ ATTRIBUTE_RANK = 256
 MOST_WORK_FOR_COMMUNITIES = 4_000_000  # edges + 10 * nodes
 MOST_ATTRIBUTE_CELLS = 64_000_000
 MOST_PROFILE_ATTRIBUTES = 64
-SMOOTHING_STEPS = 8
+SMOOTHING_STEPS, SMOOTHING_FADE = 8, 0.9
 
 
 @dataclass(frozen=True)
@@ -30,30 +31,38 @@ class View:
     name: str
     values: Floats
     penalty: float | None = None  # None: the best of PENALTIES
+    pull: float = 0  # log-odds for each unit of cosine to a class's centre; 0 where classes form no clusters
+    lookalikes: Lookalikes | None = None
     PENALTIES: ClassVar[tuple[float, ...]] = (1.0, 3.0, 10.0)
 
 
-def linear_views(dataset: Dataset, ties: Ties, described: Features) -> list[View]:
+@dataclass(frozen=True)
+class Profile(Features):
+    structural: int  # so many columns describe a node's place in the network; activity and attributes follow
+
+
+def linear_views(dataset: Dataset, ties: Ties, described: Profile) -> list[View]:
     views = []
     if 0 < len(ties.both.indices) <= MOST_WORK_FOR_COMMUNITIES - 10 * ties.both.size:
         vectors, sizes = communities(ties.both, min(COMMUNITY_RANK, (ties.both.size + 1) // 2))
-        views.append(View("fine communities", _unit_rows(vectors * sizes**2), 0.5))
-        views.append(View("coarse communities", _unit_rows(vectors * sizes**6), 0.3))
-        joint = np.hstack([_balanced(described.values), _balanced(_contact_coordinates(ties)) * 0.7]) * np.float32(0.8)
-        views.append(View("profile and contacts", joint))
+        fine = unit_rows(vectors * sizes**2)
+        views.append(View("fine communities", fine, 0.5, 10, Lookalikes.of(fine)))
+        views.append(View("coarse communities", unit_rows(vectors * sizes**6), 0.3))
+        views.append(View("profile and contacts", _profile_and_contacts(described, ties)))
     if dataset.attributes:
         own = _attribute_coordinates(dataset.attributes)
-        step, nearby = own, np.zeros_like(own)
-        for _ in range(SMOOTHING_STEPS):
-            step = (ties.both @ step + step) / (ties.strength + 1)
-            nearby += step
-        views.append(View("attributes", own))
-        views.append(View("contacts' attributes", _unit_rows(ties.average(own))))
-        views.append(View("attributes nearby", _unit_rows(nearby)))
+        step, nearby, root = own, own.copy(), np.sqrt(ties.strength + 1)
+        for length in range(1, SMOOTHING_STEPS + 1):
+            step = step / root
+            step = (ties.both @ step + step) / root
+            nearby += SMOOTHING_FADE**length * step
+        views.append(View("attributes", own, pull=6))
+        views.append(View("contacts' attributes", unit_rows(ties.average(own))))
+        views.append(View("attributes nearby", unit_rows(nearby), pull=6))
     return views
 
 
-def profile(dataset: Dataset, ties: Ties) -> Features:
+def profile(dataset: Dataset, ties: Ties) -> Profile:
     """Each node's place in the network, its activity and its plainer attributes, as normal scores."""
     parts = [structural_features(dataset.network)]
     for own in (dataset.activity(), _plain_attributes(dataset.attributes) if dataset.attributes else None):
@@ -62,7 +71,16 @@ def profile(dataset: Dataset, ties: Ties) -> Features:
             phrases = tuple((f"its typical contact {low}", f"its typical contact {high}") for low, high in own.phrases)
             parts += [own, Features(around, tuple(f"contacts' {name}" for name in own.names), phrases)]
     values = np.hstack([normal_scores(part.values) for part in parts])
-    return Features(values, sum((part.names for part in parts), ()), sum((part.phrases for part in parts), ()))
+    names, phrases = sum((part.names for part in parts), ()), sum((part.phrases for part in parts), ())
+    return Profile(values, names, phrases, len(parts[0].names))
+
+
+def _profile_and_contacts(described: Profile, ties: Ties) -> Floats:
+    """Each block has a set length, so that the one with the most columns does not drown the others."""
+    place, own = np.hsplit(described.values, [described.structural])
+    contacts = _contact_coordinates(ties)
+    blocks = [(place, 0.5), (own, 0.5), (contacts, 0.8)] if own.size else [(place, 0.8), (contacts, 0.56)]
+    return np.hstack([_balanced(values) * np.float32(length) for values, length in blocks])
 
 
 def _plain_attributes(attributes: Attributes) -> Features:
@@ -111,5 +129,5 @@ def _balanced(values: Floats) -> Floats:
     return np.ascontiguousarray(values / (np.sqrt((values**2).sum(axis=1).mean()) + 1e-20))
 
 
-def _unit_rows(values: Floats) -> Floats:
+def unit_rows(values: Floats) -> Floats:
     return (values / (np.linalg.norm(values, axis=1, keepdims=True) + 1e-9)).astype(np.float32)

@@ -1,0 +1,61 @@
+"""The second round of evidence, in which unlabelled nodes take part with their guessed classes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from nodelabel.core.arrays import Floats
+from nodelabel.predictors.auto.forms import shares, total
+from nodelabel.predictors.auto.holdout import Seen
+from nodelabel.predictors.auto.ties import Ties
+from nodelabel.predictors.auto.views import View, unit_rows
+from nodelabel.scoring.log_linear import softmax
+
+ROUNDS = 3
+USUAL_CONTACTS = 2  # imagined beside the real ones, so that no share is zero
+
+
+def collective_round(ties: Ties, views: list[View], seen: Seen, guess: Floats) -> Iterator[tuple[str, Floats]]:
+    """`guess` holds log-odds, as (nodes, folds, classes)."""
+    votes = ties.both @ _beliefs(seen, guess)
+    yield "contacts' leanings", _leanings(ties, seen, votes)
+    yield "compatible contacts", compatibility(ties, seen, votes)
+    for _ in range(ROUNDS):
+        votes = ties.both @ _beliefs(seen, 0.6 * guess + 4 * seen.by_fold(votes / (ties.strength + 0.5)))
+    yield "collective vote", votes
+    yield from _class_centres([view for view in views if view.pull], seen, guess).items()
+
+
+def compatibility(ties: Ties, seen: Seen, votes: Floats) -> Floats:
+    """The log-likelihood of each node's mix of contacts, under the mix that each class's labelled nodes have."""
+    mixes = seen.by_fold(votes / np.sqrt(ties.strength))
+    fits = np.empty_like(mixes)
+    for fold, visible in enumerate(seen.labels):
+        met = seen.by_fold(seen.one_hot)[visible.nodes, fold].T @ mixes[visible.nodes, fold]
+        usual = (met.sum(axis=0) + 1e-6) / (met.sum() + 1e-6)
+        met += USUAL_CONTACTS * usual
+        fits[:, fold] = mixes[:, fold] @ np.log(met / total(met) / usual).T
+    return fits.reshape(votes.shape)
+
+
+def _leanings(ties: Ties, seen: Seen, votes: Floats) -> Floats:
+    """Naive Bayes: how much likelier than others each class is to have this node's contacts."""
+    volume = shares(seen.by_fold(votes).sum(axis=0)).reshape(-1)
+    leaning = np.log((votes + USUAL_CONTACTS * volume) / ((ties.strength + USUAL_CONTACTS) * volume))
+    return ties.both @ leaning / np.sqrt(ties.strength)
+
+
+def _class_centres(views: list[View], seen: Seen, guess: Floats) -> dict[str, Floats]:
+    """Soft spherical k-means in all the views at once: each node's cosine to the centre of each class."""
+    cosines: dict[str, Floats] = {}
+    logits = guess
+    for _ in range(ROUNDS if views else 0):
+        believed, logits = _beliefs(seen, logits), guess / 2
+        for view in views:
+            cosines[f"centres of {view.name}"] = cosine = view.values @ unit_rows(believed.T @ view.values).T
+            logits += view.pull * seen.by_fold(cosine)
+    return cosines
+
+
+def _beliefs(seen: Seen, logits: Floats) -> Floats:
+    return np.where(seen.is_labelled > 0, seen.one_hot, softmax(logits).reshape(len(logits), -1))
