@@ -21,6 +21,7 @@ ATTRIBUTE_RANK = 256
 MOST_WORK_FOR_COMMUNITIES = 4_000_000  # edges + 10 * nodes
 MOST_ATTRIBUTE_CELLS = 64_000_000
 MOST_PROFILE_ATTRIBUTES = 64
+OUTGOING_WEIGHT = 0.36  # a node chooses its own links, so those of others say more about it
 SMOOTHING_STEPS, SMOOTHING_FADE = 8, 0.9
 
 
@@ -117,10 +118,15 @@ def _attribute_coordinates(attributes: Attributes) -> Floats:
 
 
 def _contact_coordinates(ties: Ties) -> Floats:
-    """Who links to each node, in its leading directions."""
-    rows, columns = ((side or ties.both).unweighted() for side in (ties.incoming, ties.outgoing))
-    basis, _ = leading_directions(lambda x: columns @ (rows @ x), rows.size, min(COMMUNITY_RANK, rows.size), 2)
-    return rows @ basis
+    """Who links to each node and, counting for less, whom it links to, in their leading directions."""
+    incoming, outgoing = ((side or ties.both).unweighted() for side in (ties.incoming, ties.outgoing))
+
+    def shared(columns: Floats) -> Floats:
+        same_sources = incoming @ (outgoing @ columns)
+        return same_sources + OUTGOING_WEIGHT * (outgoing @ (incoming @ columns)) if ties.outgoing else same_sources
+
+    vectors, sizes = leading_directions(shared, incoming.size, min(COMMUNITY_RANK, incoming.size), 3)
+    return vectors * np.sqrt(sizes, dtype=np.float32)
 
 
 def _balanced(values: Floats) -> Floats:
