@@ -1,49 +1,47 @@
 """Settings for a process of our own, which would be rude inside someone else's. They shorten start and exit."""
 
+import atexit
 import gc
 import os
 import sys
-import traceback
-from collections.abc import Callable
+from contextlib import suppress
 
 from nodelabel.cli.main import main
 
 
 def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our own threads use the cores
-    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    gc.set_threshold(500_000)  # imports make many objects and no garbage
+    sys.setswitchinterval(0.0005)  # so that a thread that imports does not hold up one that reads
+    atexit.register(_leave)  # first in, so last to run
     if len(sys.argv) > 2 and not {"-h", "--help"} & set(sys.argv):
-        _decline_idle_imports()
+        _start_arrow_without_pandas()
     try:
         main()
-    finally:
-        gc.freeze()  # spares the last collection
+    except BaseException:
+        atexit.unregister(_leave)
+        raise
 
 
-class _Decline:
-    """Makes a module look absent while `applies` says so."""
+def _leave() -> None:
+    """End a success once threads, workers and other exit handlers are done. Freeing each module only takes time."""
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
+    os._exit(0)
 
-    def __init__(self, module: str, applies: Callable[[], bool]) -> None:
-        self.module, self.applies = module, applies
 
+class _NoPandas:
     def find_spec(self, name: str, *_: object) -> None:
-        if name == self.module and self.applies():
+        if name == "pandas":
             raise ModuleNotFoundError(name)
 
 
-def _decline_idle_imports() -> None:
-    """Two libraries import another just to see whether it is there. Each asks again when it really needs it."""
-    # Numba's array maths looks for BLAS, which none of our kernels calls.
-    sys.meta_path.insert(0, _Decline("scipy.linalg", lambda: _is_being_imported("numba.np.arraymath")))
-    # Arrow checks whether the first value that it converts is a pandas Series.
-    sys.meta_path.insert(0, no_pandas := _Decline("pandas", lambda: True))
+def _start_arrow_without_pandas() -> None:
+    """Arrow imports pandas to see whether its first value is a Series. It asks again when it really needs pandas."""
+    sys.meta_path.insert(0, finder := _NoPandas())
     try:
         import pyarrow
 
         pyarrow.array([])
     finally:
-        sys.meta_path.remove(no_pandas)
-
-
-def _is_being_imported(module: str) -> bool:
-    return any(frame.f_globals.get("__name__") == module for frame, _ in traceback.walk_stack(sys._getframe()))
+        sys.meta_path.remove(finder)

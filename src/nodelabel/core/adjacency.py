@@ -10,8 +10,7 @@ import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.csr import build_csr
-from nodelabel.core.jit import kernel, vector_kernel
-from nodelabel.core.prefetch import prefetch
+from nodelabel.core.jit import kernel, prefetch, vector_kernel
 from nodelabel.core.threads import even_blocks, row_blocks, run_blocks
 
 if TYPE_CHECKING:

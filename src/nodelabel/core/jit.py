@@ -1,15 +1,14 @@
-"""The one JIT decorator."""
+"""The JIT decorators. Numba is slow to import, so it is loaded only once a kernel is called, or soon will be."""
 
+import sys
 from collections.abc import Callable
-from contextlib import ExitStack
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core import event
-
-from nodelabel.core.progress import progress
+from nodelabel.core.threads import in_background
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_COMPILER = "nodelabel.core.compiler"
 
 
 def kernel(function: Function) -> Function:
@@ -18,38 +17,51 @@ def kernel(function: Function) -> Function:
     Numba's own `parallel=True` is not used: it compiles several times slower, and its pools are not safe
     to enter from two threads or after a fork.
     """
-    return _compile_lazily(function, fastmath=False)
+    return cast(Function, _Deferred(lambda: _dispatcher(function, set())))
 
 
 def vector_kernel(function: Function) -> Function:
     """A `kernel` whose floating-point sums may be reordered, so that its loops use vector instructions."""
-    return _compile_lazily(function, fastmath={"reassoc", "contract", "nsz", "arcp"})
+    return cast(Function, _Deferred(lambda: _dispatcher(function, {"reassoc", "contract", "nsz", "arcp"})))
 
 
-def _compile_lazily(function: Function, fastmath: bool | set[str]) -> Function:
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": fastmath, "no_cfunc_wrapper": True}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # neither the install folder nor the user's cache folder can be written
-        return cast(Function, numba.njit(**options)(function))
+def expect_kernels() -> None:
+    """Load Numba on another thread. This pays while the caller does work that needs no GIL, such as parsing."""
+    if not kernels_are_ready():
+        in_background(_compiler)
 
 
-class _CompileProgress(event.Listener):
-    """Numba compiles under one lock, so starts and ends nest."""
-
-    def __init__(self) -> None:
-        self.depth = 0
-        self.shown = ExitStack()
-
-    def on_start(self, event: event.Event) -> None:
-        self.depth += 1
-        if self.depth == 1:
-            self.shown.enter_context(progress("Compiling (first run only)"))
-
-    def on_end(self, event: event.Event) -> None:
-        self.depth -= 1
-        if self.depth == 0:
-            self.shown.close()
+def kernels_are_ready() -> bool:
+    return hasattr(sys.modules.get(_COMPILER), "prefetch")  # the last name that it defines
 
 
-event.register("numba:compile", _CompileProgress())
+class _Deferred:
+    """Stands in for one of Numba's objects, both in Python and inside other kernels."""
+
+    def __init__(self, make: Callable[[], Any]) -> None:
+        self.make = make
+        self.made: list[Any] = []
+
+    def get(self) -> Any:
+        if not self.made:
+            self.made.append(self.make())  # where threads race, all use the first
+        return self.made[0]
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.get()(*arguments)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return _compiler().type_of(self.get())
+
+
+def _compiler() -> Any:
+    return import_module(_COMPILER)
+
+
+def _dispatcher(function: Callable[..., Any], fastmath: set[str]) -> Any:
+    return _compiler().dispatcher(function, fastmath)
+
+
+prefetch: Any = _Deferred(lambda: _compiler().prefetch)
+"""`prefetch(array, flat_index)` hints, in a kernel, that an element will be needed soon."""

@@ -11,8 +11,7 @@ import pyarrow as pa
 
 from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Bools, Floats, Ints
-from nodelabel.core.jit import kernel
-from nodelabel.core.prefetch import prefetch
+from nodelabel.core.jit import kernel, prefetch
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,6 +47,14 @@ def thread_map(function: Callable[[Item], Value], items: Iterable[Item]) -> list
     return list(_pool(threads, os.getpid()).map(function, items))
 
 
+def in_background(function: Callable[[], object]) -> None:
+    """Start work that would otherwise be done on first need. If it fails, it fails again then."""
+    if thread_count() > 1:
+        thread = ThreadPoolExecutor(1)
+        thread.submit(function)
+        thread.shutdown(wait=False)
+
+
 def one_blas_thread() -> AbstractContextManager[Any]:
     """Hold the BLAS libraries that are loaded by now to one thread.
 

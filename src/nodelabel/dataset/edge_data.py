@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.core.errors import InputError
+from nodelabel.core.jit import expect_kernels
 from nodelabel.core.network import Network
 from nodelabel.core.progress import progress
 from nodelabel.dataset import logs
@@ -36,6 +37,7 @@ def read_network(data: Source, options: ReadOptions, aliases: dict[str, str]) ->
         return logs.load_log(data, options, aliases)
     elif edges := edges_from_object(data, columns[2]):
         return _from_edges(edges, "matrix" if hasattr(data, "tocoo") else "graph", options, aliases)
+    expect_kernels()
     table = read_table(
         data,
         header_words=HEADER_WORDS | logs.HEADER_WORDS,

@@ -19,6 +19,7 @@ from nodelabel.core.threads import row_blocks, run_blocks
 
 DRAFT_TOLERANCE = 1e-3
 COLUMNS_AT_ONCE = 18  # bounds the memory with many classes
+MOST_UNROLLED = 6
 STEPS_BETWEEN_REVIEWS = 40
 STEPS_WORTH_A_FACTOR = 400  # what factoring and its own steps cost, in diagonal steps
 
@@ -50,7 +51,7 @@ class Laplacian:
         self, right: Floats, tolerance: float, max_steps: int, start: Floats | None = None, *, factor: bool = False
     ) -> Solution:
         """`factor` uses the Cholesky factor from the first step."""
-        values = np.zeros_like(right) if start is None else start.copy()
+        values = np.zeros(right.shape) if start is None else start.copy()
         residual = 0.0
         with progress("Solving", right.shape[1]) as advance:
             for first in range(0, right.shape[1] if len(right) else 0, COLUMNS_AT_ONCE):
@@ -62,7 +63,9 @@ class Laplacian:
                 if reached > tolerance and steps < max_steps:
                     factor = True
                     reached, _ = self._iterate(columns, wanted, tolerance, max_steps - steps, self._factor)
-                values[part], residual = columns, max(residual, reached)
+                if not np.may_share_memory(columns, values):
+                    values[part] = columns
+                residual = max(residual, reached)
                 advance(columns.shape[1])
         return Solution(values, residual, tolerance)
 
@@ -85,25 +88,28 @@ class Laplacian:
         """Improve `values` in place. Without a factor, stop early once a factor would be the faster way."""
         matrix, diagonal = self.adjacency, self.diagonal
         blocks = row_blocks(matrix.indptr, 2 + right.shape[1] / 2)
-        residual = right - diagonal[:, None] * values + matrix @ values if values.any() else right.copy()
-        direction, image = np.zeros_like(values), np.zeros_like(values)
-        inverse, ones = 1 / diagonal, np.ones(len(diagonal))
-        wanted_size = _column_dots(right, right)
+        inverse, ones, wanted_size = 1 / diagonal, np.ones(len(diagonal)), _column_dots(right, right)
+        residual, direction, image = right.copy(), np.zeros(values.shape), np.zeros(values.shape)
+        width = (0,) * values.shape[1] if values.shape[1] <= MOST_UNROLLED else ()
 
-        def apply(start: int, stop: int) -> Floats:
-            matrix.multiply_rows(start, stop, direction, image)
-            return _finish_image(start, stop, diagonal, direction, image, np.zeros(values.shape[1]))
+        def apply(start: int, stop: int, columns: Floats = direction) -> Floats:
+            matrix.multiply_rows(start, stop, columns, image)
+            return _finish_image(start, stop, diagonal, columns, image, np.zeros(values.shape[1]), width)
 
         def move(start: int, stop: int, length: Floats) -> Floats:
-            return _move(start, stop, length, direction, image, inverse, values, residual, np.zeros((2, len(length))))
+            return _move(start, stop, length, image, inverse, residual, np.zeros((2, len(length))), width)
 
-        length: Floats = np.zeros(values.shape[1])
-        previous = length
-        reviewed = np.inf
+        if values.any():
+            run_blocks(apply, blocks, values)  # the first move takes this from the residual
+        length: Floats = np.ones(values.shape[1])
+        previous, reviewed = 0 * length, np.inf
         for step in range(max_steps + 1):
             size, energy = np.sum(run_blocks(move, blocks, length), axis=0)
             relative = np.sqrt(_ratio(size, wanted_size))
             reached = float(relative.max())
+            smoothed, scale = (factor(residual), ones) if factor and reached > tolerance else (residual, inverse)
+            energy = _column_dots(residual, smoothed) if factor else energy
+            run_blocks(_turn, blocks, length, values, _ratio(energy, previous), smoothed, scale, direction, width)
             if reached <= tolerance or step == max_steps:
                 break
             if factor is None and step % STEPS_BETWEEN_REVIEWS == 0:
@@ -111,9 +117,6 @@ class Laplacian:
                 if gain_per_step * STEPS_WORTH_A_FACTOR < np.log(reached / tolerance):
                     break
                 reviewed = reached
-            smoothed, scale = (factor(residual), ones) if factor else (residual, inverse)
-            energy = _column_dots(residual, smoothed) if factor else energy
-            run_blocks(_turn, blocks, _ratio(energy, previous), smoothed, scale, direction)
             # A finished column stands still: on a singular system, further steps would amplify rounding.
             length = _ratio(energy, np.sum(run_blocks(apply, blocks), axis=0)) * (relative > tolerance / 100)
             previous = energy
@@ -128,17 +131,33 @@ def _ratio(top: Floats, bottom: Floats) -> Floats:
     return np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 0)
 
 
+# A tuple's length is part of its type, so `width` unrolls the inner loops. An empty one stands for any width.
 @vector_kernel
-def _turn(start: int, stop: int, keep: Floats, residual: Floats, scale: Floats, direction: Floats) -> None:
+def _turn(
+    start: int,
+    stop: int,
+    length: Floats,
+    values: Floats,
+    keep: Floats,
+    residual: Floats,
+    scale: Floats,
+    direction: Floats,
+    width: tuple[int, ...],
+) -> None:
+    """Step along `direction`, and replace it with the next."""
     for row in range(np.uint64(start), np.uint64(stop)):
-        for column in range(len(keep)):
-            direction[row, column] = residual[row, column] * scale[row] + keep[column] * direction[row, column]
+        for column in range(len(width) or len(keep)):
+            old = direction[row, column]
+            values[row, column] += length[column] * old
+            direction[row, column] = residual[row, column] * scale[row] + keep[column] * old
 
 
 @vector_kernel
-def _finish_image(start: int, stop: int, diagonal: Floats, direction: Floats, image: Floats, dots: Floats) -> Floats:
+def _finish_image(
+    start: int, stop: int, diagonal: Floats, direction: Floats, image: Floats, dots: Floats, width: tuple[int, ...]
+) -> Floats:
     for row in range(np.uint64(start), np.uint64(stop)):
-        for column in range(len(dots)):
+        for column in range(len(width) or len(dots)):
             value = diagonal[row] * direction[row, column] - image[row, column]
             image[row, column] = value
             dots[column] += value * direction[row, column]
@@ -150,17 +169,15 @@ def _move(
     start: int,
     stop: int,
     length: Floats,
-    direction: Floats,
     image: Floats,
     inverse: Floats,
-    values: Floats,
     residual: Floats,
     sums: Floats,
+    width: tuple[int, ...],
 ) -> Floats:
-    """Step along `direction`, and sum the squares of the new residual, plain and divided by the diagonal."""
+    """Update the residual for a step, and sum its squares, plain and divided by the diagonal."""
     for row in range(np.uint64(start), np.uint64(stop)):
-        for column in range(len(length)):
-            values[row, column] += length[column] * direction[row, column]
+        for column in range(len(width) or len(length)):
             left = residual[row, column] - length[column] * image[row, column]
             residual[row, column] = left
             sums[0, column] += left * left

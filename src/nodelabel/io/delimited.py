@@ -69,7 +69,8 @@ def _as_utf8(data: Content) -> Content:
 
 
 def _find_layout(name: str, data: Content, words: Collection[str], header: bool | None, spaces: bool) -> _Layout:
-    lines = [line.decode(errors="ignore") for line in data[:SAMPLE_BYTES].splitlines(keepends=True)[:SAMPLE_LINES]]
+    text = io.TextIOWrapper(io.BytesIO(data[:SAMPLE_BYTES]), "utf-8", "ignore", newline="")
+    lines = list(islice(text, SAMPLE_LINES))
     if len(data) > SAMPLE_BYTES and len(lines) > 1:
         lines.pop()
     top = next(
@@ -178,8 +179,8 @@ def _parse_quickly(data: Content, layout: _Layout) -> pa.Table | None:
     start = 0
     for line_end in islice(re.finditer(rb"\r\n?|\n|\Z", data), layout.lines_above):
         start = line_end.end()
-    quoted = data.find(b'"') >= 0
-    if (quoted and data.find(f'{layout.delimiter} "'.encode()) >= 0) or (
+    quoted = data.find(b'"', start) >= 0
+    if (quoted and data.find(f'{layout.delimiter} "'.encode(), start) >= 0) or (
         layout.delimiter == " " and _uneven_spaces(data, start)
     ):
         return None

@@ -4,8 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.core.arrays import Ints
-from nodelabel.core.jit import kernel
-from nodelabel.core.prefetch import prefetch
+from nodelabel.core.jit import kernel, prefetch
 from nodelabel.io.cells import string_buffers
 
 FULLEST = 0.6

@@ -8,12 +8,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Ints
+from nodelabel.core.jit import kernels_are_ready
 from nodelabel.core.threads import even_blocks, thread_count, thread_map
 from nodelabel.io.cells import string_buffers
+from nodelabel.io.id_table import IdTable
 
 MOST_DIGITS = 40
 CELLS_PER_CALL = 1 << 16
-FEWEST_CELLS_TO_HASH = 1 << 18  # below this, Arrow is done before a kernel has loaded
+FEWEST_CELLS_TO_HASH = 1 << 18  # below this, Arrow is done before a kernel is read from the cache
+TIMES_MORE_TO_AWAIT_KERNELS = 16  # and below so many times more, before Numba is imported
 
 
 def number_ids(*columns: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, list[Ints]]:
@@ -30,9 +33,9 @@ def number_ids(*columns: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, list[Int
         for chunk in (column.chunks if isinstance(column, pa.ChunkedArray) else [column])
         for start in range(0, len(chunk), CELLS_PER_CALL)
     ]
-    if bounds[-1] < FEWEST_CELLS_TO_HASH:
-        encoded = _concatenate(chunks).dictionary_encode()
-        ids, codes = encoded.dictionary, np.array(encoded.indices)
+    if bounds[-1] < FEWEST_CELLS_TO_HASH * (1 if kernels_are_ready() else TIMES_MORE_TO_AWAIT_KERNELS):
+        encoded = _chained(chunks).dictionary_encode().combine_chunks()
+        ids, codes = encoded.dictionary.cast(pa.large_string()), np.array(encoded.indices)
     else:
         ids, codes = _number_in_threads(chunks)
     return ids, [codes[start:stop] for start, stop in pairwise(bounds)]
@@ -69,15 +72,13 @@ def _renumber(codes: Ints, number: Ints) -> None:
     thread_map(lambda part: np.take(number, part, out=part, mode="clip"), parts)
 
 
-def _concatenate(chunks: list[pa.Array]) -> pa.Array:
-    wide = [chunk if pa.types.is_large_string(chunk.type) else chunk.cast(pa.large_string()) for chunk in chunks]
-    return pa.chunked_array(wide, pa.large_string()).combine_chunks()
+def _chained(chunks: list[pa.Array]) -> pa.ChunkedArray:
+    kind = pa.string() if all(chunk.type == pa.string() for chunk in chunks) else pa.large_string()
+    return pa.chunked_array([chunk if chunk.type == kind else chunk.cast(kind) for chunk in chunks], kind)
 
 
 def _number_in_threads(chunks: list[pa.Array]) -> tuple[pa.Array, Ints]:
     """Each thread numbers a run of chunks by itself; the later runs' ids then join the first run's table."""
-    from nodelabel.io.id_table import IdTable
-
     starts = np.cumsum([0, *map(len, chunks)])
     codes = np.empty(starts[-1], np.int32)
     runs = np.array_split(np.arange(len(chunks)), min(thread_count(), 4, len(chunks)))
@@ -90,8 +91,8 @@ def _number_in_threads(chunks: list[pa.Array]) -> tuple[pa.Array, Ints]:
 
     first, *later = thread_map(number, runs)
     for table, run in zip(later, runs[1:], strict=True):
-        merged, ids = np.empty(table.count, np.int32), _concatenate(table.ids)
+        merged, ids = np.empty(table.count, np.int32), pa.concat_arrays(table.ids)
         for start in range(0, table.count, CELLS_PER_CALL):
             first.add(ids.slice(start, CELLS_PER_CALL), merged[start : start + CELLS_PER_CALL])
         _renumber(codes[starts[run[0]] : starts[run[-1] + 1]], merged)
-    return _concatenate(first.ids), codes
+    return pa.concat_arrays(first.ids), codes

@@ -3,7 +3,6 @@
 import gzip
 import json
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -32,7 +31,7 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """A temporary path that replaces `path` once it is whole. After any failure, the earlier file is intact."""
     given = Path(path).expanduser()
     final = given.resolve()
-    partial = final.with_name(f".partial-{secrets.token_hex(4)}-{final.name[-100:]}")
+    partial = final.with_name(f".partial-{os.urandom(4).hex()}-{final.name[-100:]}")
     try:
         if given.exists() and not given.is_file() and not given.is_dir():  # a pipe or device cannot be replaced
             yield given

@@ -15,7 +15,7 @@ from nodelabel.core.scores import Scores
 from nodelabel.core.threads import even_blocks, one_blas_thread, thread_map
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.predictors.neighbours import neighbour_votes
-from nodelabel.predictors.protocol import AssessesItself, Fitted, HasDraft, Predictor
+from nodelabel.predictors.protocol import AssessesItself, Fitted, HasDraft, Predictor, StartsWarm
 from nodelabel.scoring.calibration import Calibration
 from nodelabel.scoring.estimate import FEWEST_LABELS, Estimate
 from nodelabel.scoring.folds import deal_folds
@@ -74,17 +74,23 @@ def fit_and_assess(
     """`hide_all` hides every label once, where otherwise a sample may do. `keep_winner` is as in `Calibration`."""
     if seed < 0:
         raise InputError(f"The seed is {seed}. Give a whole number from 0.")
+    # A class's only label cannot be found while it is hidden, so a list of one example for each class tests nothing.
+    testable = len(labels) >= FEWEST_LABELS and 2 * np.count_nonzero(labels.counts == 1) <= len(labels)
+    held_out, dealing = None, np.random.default_rng([seed, 1])
     with progress("Fitting"):
-        fitted = predictor.fit(dataset, labels, np.random.default_rng(seed))
+        if testable and isinstance(predictor, StartsWarm):
+            held_out, fitted = _cross_validate(predictor, dataset, labels, dealing, hide_all)
+            fitted = predictor.refit(dataset, labels, fitted)
+        else:
+            fitted = predictor.fit(dataset, labels, np.random.default_rng(seed))
     shares = (labels.counts + 1) / (labels.counts + 1).sum()
     calibration = None if isinstance(fitted, AssessesItself) else Calibration(shares, keep_winner)
     assessed = Assessed(fitted, labels, dataset.network, calibration)
-    # A class's only label cannot be found while it is hidden, so a list of one example for each class tests nothing.
-    if len(labels) < FEWEST_LABELS or 2 * np.count_nonzero(labels.counts == 1) > len(labels):
+    if not testable:
         return assessed
-    held_out = fitted.held_out() if isinstance(fitted, AssessesItself) else None
+    held_out = fitted.held_out() if isinstance(fitted, AssessesItself) else held_out
     if held_out is None or (hide_all and len(held_out[0]) < len(labels)):
-        held_out = _cross_validate(predictor, dataset, labels, np.random.default_rng([seed, 1]), hide_all)
+        held_out, _ = _cross_validate(predictor, dataset, labels, dealing, hide_all)
     hidden, scores = held_out
     if calibration and scores.has_evidence.any():
         tested = hidden[scores.has_evidence]
@@ -99,7 +105,8 @@ def fit_and_assess(
 
 def _cross_validate(
     predictor: Predictor, dataset: Dataset, labels: Labels, rng: np.random.Generator, hide_all: bool
-) -> tuple[Labels, Scores]:
+) -> tuple[tuple[Labels, Scores], Fitted]:
+    """The hidden labels with their scores, and the last fit."""
     folds = FOLDS if hide_all else max(FOLDS, len(labels) // LARGEST_FOLD)
     fold = deal_folds(labels.codes, folds, rng)
     size = len(labels) / folds
@@ -113,7 +120,8 @@ def _cross_validate(
     with progress("Testing on hidden labels", used) as advance:
         for index in range(used):
             positions.append(np.flatnonzero(fold == index))
-            parts.append(predictor.fit(dataset, labels[fold != index], rng).scores(labels.nodes[positions[-1]]))
+            fitted = predictor.fit(dataset, labels[fold != index], rng)
+            parts.append(fitted.scores(labels.nodes[positions[-1]]))
             advance(1)
     shares, has_evidence = np.vstack([part.shares for part in parts]), np.hstack([part.has_evidence for part in parts])
-    return labels[np.concatenate(positions)], Scores(shares, has_evidence)
+    return (labels[np.concatenate(positions)], Scores(shares, has_evidence)), fitted

@@ -10,7 +10,7 @@ from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
 from nodelabel.core.scores import Scores
 from nodelabel.predictors.neighbours import agreeing_neighbours
-from nodelabel.predictors.wording import percent, phrase, spoken, tally
+from nodelabel.predictors.wording import joined, percent, phrase, spoken, tally
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,8 @@ class MassEverywhere:
         agreeing, total = agreeing_neighbours(self.network.adjacency, known, len(classes), nodes, codes)
         shares = percent(self.scores(nodes).shares[np.arange(len(nodes)), codes])
 
-        def sentence(share: int, code: int, agreeing: int, total: int) -> str:
-            name = spoken(classes[code])
-            return f"{self.wording.format(share=share, name=name)}; {tally(agreeing, total, name)}"
-
-        return phrase(sentence, shares, codes, agreeing, total)
+        names = [spoken(name) for name in classes]
+        return joined(
+            phrase(lambda share, code: self.wording.format(share=share, name=names[code]), shares, codes),
+            phrase(lambda agreeing, total, code: "; " + tally(agreeing, total, names[code]), agreeing, total, codes),
+        )

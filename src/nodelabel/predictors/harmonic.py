@@ -36,6 +36,9 @@ class Harmonic:
         return replace(self, tolerance=max(self.tolerance, DRAFT_TOLERANCE))
 
     def fit(self, dataset: Dataset, labels: Labels, rng: np.random.Generator) -> MassEverywhere:
+        return self.refit(dataset, labels, None)
+
+    def refit(self, dataset: Dataset, labels: Labels, earlier: MassEverywhere | None) -> MassEverywhere:
         network, adjacency = dataset.network, dataset.network.adjacency
         known = labels.per_node(network.size)
         # With few labels the solve is long, and repays an order that keeps neighbours close in memory.
@@ -43,12 +46,14 @@ class Harmonic:
         free = order[((known < 0) & (adjacency.degrees > 0))[order]].astype(np.int64)
         system = Laplacian(adjacency.among(free), adjacency.strengths[free])
         votes = np.ascontiguousarray(neighbour_votes(adjacency, known, len(labels.classes), free))
-        solution = system.solve(votes, self.tolerance, self.max_steps)
+        start = earlier.mass.take(free, axis=0) if earlier and not self.normalise else None
+        solution = system.solve(votes, self.tolerance, self.max_steps, start)
         warnings = solution.warnings
 
         def mass_is_lost() -> bool:
             lost = np.abs(np.einsum("ij->i", solution.values) - 1) > max(LARGEST_MASS_ERROR, 500 * self.tolerance)
-            return bool(lost.any() and network.connected_to(labels.nodes)[free[lost]].any())
+            negligible = self.tolerance if self.tolerance >= DRAFT_TOLERANCE else 0  # a draft may miss a few nodes
+            return bool(lost.sum() > negligible * len(lost) and network.connected_to(labels.nodes)[free[lost]].any())
 
         # Exact scores sum to 1. A cluster that hangs on a tiny weight misses that, however small the residual.
         if not warnings and mass_is_lost():
@@ -59,7 +64,7 @@ class Harmonic:
                 warnings = [
                     "The solver did not converge on nodes that hang on very small weights. Rescale the weights."
                 ]
-        values = np.maximum(solution.values, 0)
+        values = np.maximum(solution.values, 0, out=solution.values)
         if self.normalise:
             values *= (labels.counts + 1) / np.maximum(values.sum(axis=0), np.finfo(float).tiny ** 0.5)
         mass = np.zeros((network.size, len(labels.classes)))

@@ -5,7 +5,7 @@ A predictor is a frozen dataclass whose fields are its parameters. It never sees
 
 from __future__ import annotations
 
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +31,12 @@ class Predictor(Protocol):
 class HasDraft(Protocol):
     def draft(self) -> Predictor:
         """A quicker form with nearly the same labels, for estimating accuracy on a large network."""
+
+
+@runtime_checkable
+class StartsWarm(Protocol):
+    def refit(self, dataset: Dataset, labels: Labels, earlier: Any) -> Fitted:
+        """As `fit`, but sooner done from what this method or its draft fitted to nearly the same labels."""
 
 
 @runtime_checkable

@@ -14,7 +14,7 @@ from nodelabel.core.network import Network
 from nodelabel.core.scores import Scores
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.predictors.neighbours import agreeing_neighbours, neighbour_votes
-from nodelabel.predictors.wording import percent, phrase, spoken, tally
+from nodelabel.predictors.wording import joined, percent, phrase, spoken, tally
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,8 @@ class FittedVote:
             shares = self.scores(nodes[outweighing]).shares
             by_weight[outweighing] = percent(shares[np.arange(len(shares)), codes[outweighing]])
 
-        def sentence(agreeing: int, total: int, code: int, weight: int) -> str:
-            return tally(agreeing, total, spoken(self.classes[code])) + (f" ({weight}% by weight)" if weight else "")
-
-        return phrase(sentence, agreeing, total, codes, by_weight)
+        names = [spoken(name) for name in self.classes]
+        return joined(
+            phrase(lambda agreeing, total, code: tally(agreeing, total, names[code]), agreeing, total, codes),
+            phrase(lambda weight: f" ({weight}% by weight)" if weight else "", by_weight),
+        )

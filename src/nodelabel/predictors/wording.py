@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Floats, Ints
 
@@ -25,6 +26,11 @@ def phrase(sentence: Callable[..., str], *columns: Ints) -> pa.Array:
     example[np.asarray(encoded.indices)] = np.arange(len(key))
     rows = zip(*(column[example].tolist() for column in columns), strict=True)
     return pa.array([sentence(*row) for row in rows], pa.large_string()).take(encoded.indices)
+
+
+def joined(*phrases: pa.Array) -> pa.Array:
+    """Parts that vary apart have far fewer distinct forms than the whole sentence."""
+    return pc.binary_join_element_wise(*phrases, pa.scalar("", pa.large_string()))
 
 
 def percent(shares: Floats) -> Ints:

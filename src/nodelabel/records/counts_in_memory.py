@@ -9,8 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Bools, Ints
-from nodelabel.core.jit import kernel
-from nodelabel.core.prefetch import prefetch
+from nodelabel.core.jit import kernel, prefetch
 from nodelabel.core.threads import row_blocks, thread_map
 from nodelabel.records.counts import Counts, Half, Limits
 from nodelabel.records.engine import Engine

@@ -34,7 +34,9 @@ class Calibration:
         rows = slice(None, None, 1 + shares.size // MOST_CELLS)
         forms, context = self._parts(shares[rows], support[rows])
         sizes = np.broadcast_to(np.log(self.class_shares) * (not self.keep_winner), forms[0].shape)
-        values = np.stack([*(form * column[:, None] for form in forms for column in context.T), sizes], axis=-1)
+        values = np.stack(
+            [*(form * column[:, None] for form in forms for column in context.T), sizes], axis=-1, dtype=np.float32
+        )
         weights, _ = most_probable(values - values.mean(axis=1, keepdims=True), truth[rows], _PRIOR, _MEAN)
         return Calibration(self.class_shares, self.keep_winner, weights)
 

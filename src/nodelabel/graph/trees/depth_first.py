@@ -4,8 +4,7 @@ import numpy as np
 
 from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Floats, Ints
-from nodelabel.core.jit import kernel
-from nodelabel.core.prefetch import prefetch
+from nodelabel.core.jit import kernel, prefetch
 from nodelabel.graph.trees.forest import TreeEdges
 from nodelabel.graph.trees.numbers import new_seed, pick, prefetch_row, uniform, wide
 

@@ -12,8 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
-from nodelabel.core.jit import kernel
-from nodelabel.core.prefetch import prefetch
+from nodelabel.core.jit import kernel, prefetch
 from nodelabel.graph.trees.forest import Forest
 from nodelabel.graph.trees.numbers import wide
 

@@ -6,8 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
-from nodelabel.core.jit import kernel
-from nodelabel.core.prefetch import prefetch
+from nodelabel.core.jit import kernel, prefetch
 
 LONGEST = 1e100  # so that sums of lengths, times counts of nodes, stay finite
 
