@@ -106,6 +106,14 @@ def test_help_loads_no_numerical_library():
     assert not {"numpy", "numba", "scipy", "sklearn", "pyarrow", "rich"} & set(printed.splitlines()[-1].split())
 
 
+def test_cached_kernels_run_without_the_compilers_imports(inputs, tmp_path):
+    check = "import sys, nodelabel\nnodelabel.predict(*sys.argv[1:], method='vote')\nprint(*sys.modules)"
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    call = [sys.executable, "-c", check, *inputs]
+    first, second = (subprocess.check_output(call, env=environment, text=True).split() for _ in range(2))
+    assert "numba.np.arraymath" in set(first) - set(second)
+
+
 @pytest.mark.parametrize("has_cache_folder", [True, False])
 def test_it_runs_where_the_install_folder_cannot_be_written(inputs, tmp_path, has_cache_folder):
     """Files stand where the cache folders would go, which stops root too."""

@@ -10,6 +10,8 @@ from sklearn.linear_model import LogisticRegression
 
 import nodelabel as nl
 from nodelabel import simulate
+from nodelabel.graph import laplacian
+from nodelabel.predictors import neighbours
 from nodelabel.predictors.poisson import Poisson
 from nodelabel.predictors.registry import create
 
@@ -44,11 +46,33 @@ def test_vote(shape):
 @given(PROBLEMS)
 def test_harmonic(shape):
     dataset, labels, free, weights, one_hot = problem(*shape)
-    laplacian = np.diag(weights.sum(axis=1)) - weights
-    exact = np.linalg.solve(laplacian[np.ix_(free, free)], weights[free] @ one_hot)
+    system = np.diag(weights.sum(axis=1)) - weights
+    exact = np.linalg.solve(system[np.ix_(free, free)], weights[free] @ one_hot)
     assert_shares("harmonic", {}, dataset, labels, free, exact)
     scaled = exact * (labels.counts + 1) / np.maximum(exact.sum(axis=0), 1e-300)
     assert_shares("harmonic", {"normalise": "true", "tolerance": 1e-10}, dataset, labels, free, scaled)
+
+
+@given(PROBLEMS, st.sampled_from(["vote", "harmonic", "spreading", "poisson"]), st.sampled_from([1e-90, 1, 1e90]))
+def test_the_narrow_types_of_large_networks_change_nothing(shape, method, unit):
+    dataset, labels, free, _, _ = problem(*shape)
+    ids, adjacency = dataset.network.ids, dataset.network.adjacency
+    plain = create(method).fit(dataset, labels, None).scores(free)
+    rescaled = nl.Dataset(nl.Network(ids, adjacency.with_weights(adjacency.weights * unit)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(laplacian, "MOST_CACHED_CELLS", 0)
+        patch.setattr(laplacian.Laplacian, "_factor", property(lambda _: pytest.fail("it fell back on a factor")))
+        patch.setattr(laplacian, "STEPS_BETWEEN_REVIEWS", 200)
+        patch.setattr(neighbours, "FEWEST_TO_NARROW", 0)
+        assert_shares(method, {}, rescaled, labels, free, plain.shares * plain.has_evidence[:, None])
+
+
+@given(PROBLEMS)
+def test_a_warm_start_ends_where_a_cold_one_does(shape):
+    dataset, labels, free, _, _ = problem(*shape)
+    harmonic = create("harmonic")
+    warm = harmonic.refit(dataset, labels, harmonic.draft().fit(dataset, labels[1:], None))
+    np.testing.assert_allclose(warm.mass[free], harmonic.fit(dataset, labels, None).mass[free], atol=1e-4)
 
 
 @given(PROBLEMS)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.csr import build_csr
 from nodelabel.core.jit import kernel, prefetch, vector_kernel
 from nodelabel.core.threads import even_blocks, row_blocks, run_blocks
@@ -82,7 +82,7 @@ class Adjacency:
         number[nodes] = np.arange(len(nodes))
         indptr = np.zeros(len(nodes) + 1, np.int64)
         blocks = even_blocks(len(nodes), len(self.indices) / max(self.size, 1))
-        whole = self.indptr, self.indices, self.weights, nodes.astype(np.int64), number, indptr
+        whole = self.indptr, self.indices, self.weights, nodes.astype(np.int64), number >= 0, number, indptr
         run_blocks(_copy_kept, blocks, *whole, np.empty(0, np.int32), np.empty(0))
         np.cumsum(indptr, out=indptr)
         indices, weights = np.empty(indptr[-1], np.int32), np.empty(indptr[-1])
@@ -114,28 +114,36 @@ def _copy_kept(
     indices: Ints,
     weights: Floats,
     nodes: Ints,
+    is_kept: Bools,
     number: Ints,
     kept_indptr: Ints,
     kept_indices: Ints,
     kept_weights: Floats,
 ) -> None:
-    """With empty outputs, only count each row's entries. Neither pass branches on whether an entry is kept."""
+    """With empty outputs, only count each row's entries. Neither pass branches on whether an entry is kept.
+
+    `is_kept` fits in the cache where `number` does not, so columns are renumbered in a loop of their own.
+    """
+    index = np.uint64
     for row in range(start, stop):
-        entry, ahead = indptr[nodes[row]], indptr[nodes[min(row + 8, stop - 1)]]
+        entry, ahead = index(indptr[nodes[row]]), indptr[nodes[min(row + 8, stop - 1)]]
         prefetch(indices, ahead)
         prefetch(weights, ahead)
         if len(kept_indices):
-            slot, end = kept_indptr[row], kept_indptr[row + 1]
+            slot, end = index(kept_indptr[row]), index(kept_indptr[row + 1])
             while slot < end:
-                column = number[indices[entry]]
+                column = index(indices[entry])
                 kept_indices[slot], kept_weights[slot] = column, weights[entry]
-                slot += column >= 0
-                entry += 1
+                slot += index(is_kept[column])
+                entry += index(1)
         else:
             count = 0
-            for other in range(entry, indptr[nodes[row] + 1]):
-                count += number[indices[other]] >= 0
+            for other in range(entry, index(indptr[nodes[row] + 1])):
+                count += is_kept[index(indices[other])]
             kept_indptr[row + 1] = count
+    if len(kept_indices):
+        for slot in range(index(kept_indptr[start]), index(kept_indptr[stop])):
+            kept_indices[slot] = number[index(kept_indices[slot])]
 
 
 @vector_kernel

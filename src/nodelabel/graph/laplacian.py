@@ -20,6 +20,7 @@ from nodelabel.core.threads import row_blocks, run_blocks
 DRAFT_TOLERANCE = 1e-3
 COLUMNS_AT_ONCE = 18  # bounds the memory with many classes
 MOST_UNROLLED = 6
+MOST_CACHED_CELLS = 4_000_000
 STEPS_BETWEEN_REVIEWS = 40
 STEPS_WORTH_A_FACTOR = 400  # what factoring and its own steps cost, in diagonal steps
 
@@ -90,6 +91,10 @@ class Laplacian:
         blocks = row_blocks(matrix.indptr, 2 + right.shape[1] / 2)
         inverse, ones, wanted_size = 1 / diagonal, np.ones(len(diagonal)), _column_dots(right, right)
         residual, direction, image = right.copy(), np.zeros(values.shape), np.zeros(values.shape)
+        if values.size > MOST_CACHED_CELLS and not factor:
+            # Any direction is sound, so rounding costs no accuracy, and products then jump about in half the memory.
+            direction = np.zeros(values.shape, np.float32)
+            inverse /= np.einsum("ij,ij,i,i->", right, right, inverse, inverse) ** 0.5 or 1  # keeps it in range
         width = (0,) * values.shape[1] if values.shape[1] <= MOST_UNROLLED else ()
 
         def apply(start: int, stop: int, columns: Floats = direction) -> Floats:

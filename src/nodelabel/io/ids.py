@@ -49,7 +49,8 @@ def sort_ids(ids: pa.Array, columns: list[Ints]) -> tuple[pa.Array, list[Ints]]:
     number[order] = np.arange(len(ids))
     for codes in columns:
         _renumber(codes, number)
-    return ids.take(order), columns
+    parts = thread_map(lambda block: ids.take(order[slice(*block)]), even_blocks(len(ids), 4))
+    return pa.concat_arrays(parts), columns
 
 
 def _text_order(ids: pa.Array) -> Ints:

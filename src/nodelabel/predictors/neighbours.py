@@ -7,11 +7,15 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.jit import kernel
 from nodelabel.core.threads import even_blocks, run_blocks
 
+FEWEST_TO_NARROW = 100_000  # nodes, from which it pays to copy the labels into bytes, which stay in the cache
+
 
 def neighbour_votes(adjacency: Adjacency, known: Ints, classes: int, nodes: Ints, *, weighted: bool = True) -> Floats:
     """(nodes, classes): the weight, or the number, of edges to each class. `known` is `Labels.per_node`."""
     votes = np.zeros((len(nodes), classes + 1))
     blocks = even_blocks(len(nodes), len(adjacency.indices) / adjacency.size)
+    if len(nodes) >= FEWEST_TO_NARROW and classes <= np.iinfo(np.int8).max:
+        known = known.astype(np.int8)
     arrays = adjacency.indptr, adjacency.indices, adjacency.weights
     run_blocks(_add_votes, blocks, *arrays, weighted, known, np.require(nodes, np.int64, ["C", "W"]), votes)
     return votes[:, 1:]
