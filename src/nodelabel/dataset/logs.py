@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError
+from nodelabel.core.threads import in_background
 from nodelabel.dataset.dataset import Dataset, Features, Reading, Window
 from nodelabel.dataset.options import ReadOptions, Source, refuse_once_loaded, refuse_unknown
 from nodelabel.io import log_columns
@@ -144,6 +146,8 @@ def open_log(data: Source, options: ReadOptions, aliases: dict[str, str] | None 
     aliases = load_aliases(options.get("aliases")) if aliases is None else aliases
     engine_name, master = options.get("engine"), options.get("master")
     remote = is_spark_frame(data) or (wants_spark(engine_name, master) and isinstance(data, str) and "://" in data)
+    if not wants_spark(engine_name, master):
+        in_background(lambda: [import_module(name) for name in ("duckdb", "narwhals._duckdb.namespace")])
     local = None if remote else _read(data, options, aliases)
     with engine_for(data, engine_name, master) as engine:
         if local is None:

@@ -9,18 +9,21 @@ import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Ints
 from nodelabel.core.jit import kernels_are_ready
-from nodelabel.core.threads import even_blocks, thread_count, thread_map
+from nodelabel.core.threads import even_blocks, run_blocks, thread_count, thread_map
 from nodelabel.io.cells import string_buffers
 from nodelabel.io.id_table import IdTable
 
 MOST_DIGITS = 40
+MOST_RUNS = 4
 CELLS_PER_CALL = 1 << 16
 FEWEST_CELLS_TO_HASH = 1 << 18  # below this, Arrow is done before a kernel is read from the cache
-TIMES_MORE_TO_AWAIT_KERNELS = 16  # and below so many times more, before Numba is imported
+PATIENCE = 16  # and below so many times more, before Numba is imported
 
 
-def number_ids(*columns: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, list[Ints]]:
+def number_ids(*columns: pa.Array | pa.ChunkedArray, repetitive: bool = False) -> tuple[pa.Array, list[Ints]]:
     """The distinct strings of these columns in order of first appearance, and each column as numbers.
+
+    Say that they are `repetitive` where the distinct strings are few, which suits Arrow's hash table.
 
     >>> ids, (first, second) = number_ids(pa.array(["b", "a"]), pa.array(["a", "c"]))
     >>> ids.to_pylist(), first.tolist(), second.tolist()
@@ -33,11 +36,11 @@ def number_ids(*columns: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, list[Int
         for chunk in (column.chunks if isinstance(column, pa.ChunkedArray) else [column])
         for start in range(0, len(chunk), CELLS_PER_CALL)
     ]
-    if bounds[-1] < FEWEST_CELLS_TO_HASH * (1 if kernels_are_ready() else TIMES_MORE_TO_AWAIT_KERNELS):
-        encoded = _chained(chunks).dictionary_encode().combine_chunks()
-        ids, codes = encoded.dictionary.cast(pa.large_string()), np.array(encoded.indices)
+    patience = 1 if kernels_are_ready() else PATIENCE * (1 + 2 * repetitive)
+    if bounds[-1] >= FEWEST_CELLS_TO_HASH * patience:
+        ids, codes = _number_with_kernels(chunks)
     else:
-        ids, codes = _number_in_threads(chunks)
+        ids, codes = _number_in_runs(chunks) if repetitive else _number_with_arrow(chunks)
     return ids, [codes[start:stop] for start, stop in pairwise(bounds)]
 
 
@@ -48,7 +51,7 @@ def sort_ids(ids: pa.Array, columns: list[Ints]) -> tuple[pa.Array, list[Ints]]:
     number = np.empty(len(ids), np.int32)
     number[order] = np.arange(len(ids))
     for codes in columns:
-        _renumber(codes, number)
+        look_up(number, codes, codes)
     parts = thread_map(lambda block: ids.take(order[slice(*block)]), even_blocks(len(ids), 4))
     return pa.concat_arrays(parts), columns
 
@@ -68,32 +71,62 @@ def _text_order(ids: pa.Array) -> Ints:
     return order
 
 
-def _renumber(codes: Ints, number: Ints) -> None:
-    parts = [codes[start:stop] for start, stop in even_blocks(len(codes))]
-    thread_map(lambda part: np.take(number, part, out=part, mode="clip"), parts)
+def look_up(table: Ints, codes: Ints, out: Ints | None = None) -> Ints:
+    """`table[codes]`, on all threads."""
+    found = np.empty(len(codes), table.dtype) if out is None else out
+
+    def take(start: int, stop: int) -> None:
+        for first in range(start, stop, CELLS_PER_CALL):  # NumPy widens the codes, so keep that copy in the cache
+            part = slice(first, min(first + CELLS_PER_CALL, stop))
+            np.take(table, codes[part], out=found[part], mode="clip")
+
+    run_blocks(take, even_blocks(len(codes)))
+    return found
 
 
-def _chained(chunks: list[pa.Array]) -> pa.ChunkedArray:
-    kind = pa.string() if all(chunk.type == pa.string() for chunk in chunks) else pa.large_string()
-    return pa.chunked_array([chunk if chunk.type == kind else chunk.cast(kind) for chunk in chunks], kind)
-
-
-def _number_in_threads(chunks: list[pa.Array]) -> tuple[pa.Array, Ints]:
-    """Each thread numbers a run of chunks by itself; the later runs' ids then join the first run's table."""
+def _runs(chunks: list[pa.Array]) -> list[tuple[list[pa.Array], slice]]:
+    """A run of chunks for each thread, with the cells that it covers."""
     starts = np.cumsum([0, *map(len, chunks)])
-    codes = np.empty(starts[-1], np.int32)
-    runs = np.array_split(np.arange(len(chunks)), min(thread_count(), 4, len(chunks)))
+    count = max(1, min(thread_count(), MOST_RUNS, starts[-1] // CELLS_PER_CALL))
+    cuts = [len(chunks) * run // count for run in range(count + 1)]
+    return [(chunks[first:last], slice(starts[first], starts[last])) for first, last in pairwise(cuts)]
 
-    def number(run: Ints) -> IdTable:
-        table = IdTable()
-        for index in run:
-            table.add(chunks[index], codes[starts[index] : starts[index + 1]])
+
+def _number_with_arrow(chunks: list[pa.Array]) -> tuple[pa.Array, Ints]:
+    kind = pa.string() if all(chunk.type == pa.string() for chunk in chunks) else pa.large_string()
+    column = pa.chunked_array([chunk if chunk.type == kind else chunk.cast(kind) for chunk in chunks], kind)
+    encoded = column.dictionary_encode().combine_chunks()
+    return encoded.dictionary.cast(pa.large_string()), np.array(encoded.indices)
+
+
+def _number_in_runs(chunks: list[pa.Array]) -> tuple[pa.Array, Ints]:
+    """Each thread numbers a run with Arrow, and then the runs' ids are numbered together."""
+    runs = _runs(chunks)
+    parts = thread_map(_number_with_arrow, [run for run, _ in runs])
+    ids, numbers = _number_with_arrow([distinct for distinct, _ in parts])
+    codes = np.empty(runs[-1][1].stop, np.int32)
+    for (distinct, own), (_, cells) in zip(parts, runs, strict=True):
+        look_up(numbers, own, codes[cells])
+        numbers = numbers[len(distinct) :]
+    return ids, codes
+
+
+def _number_with_kernels(chunks: list[pa.Array]) -> tuple[pa.Array, Ints]:
+    """Each thread numbers a run by itself; the later runs' ids then join the first run's table."""
+    runs = _runs(chunks)
+    codes = np.empty(runs[-1][1].stop, np.int32)
+
+    def number(run: tuple[list[pa.Array], slice]) -> IdTable:
+        table, start = IdTable(), run[1].start
+        for chunk in run[0]:
+            table.add(chunk, codes[start : start + len(chunk)])
+            start += len(chunk)
         return table
 
     first, *later = thread_map(number, runs)
-    for table, run in zip(later, runs[1:], strict=True):
+    for table, (_, cells) in zip(later, runs[1:], strict=True):
         merged, ids = np.empty(table.count, np.int32), pa.concat_arrays(table.ids)
         for start in range(0, table.count, CELLS_PER_CALL):
             first.add(ids.slice(start, CELLS_PER_CALL), merged[start : start + CELLS_PER_CALL])
-        _renumber(codes[starts[run[0]] : starts[run[-1] + 1]], merged)
+        look_up(merged, codes[cells], codes[cells])
     return pa.concat_arrays(first.ids), codes

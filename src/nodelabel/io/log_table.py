@@ -11,17 +11,14 @@ import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError
-from nodelabel.core.threads import thread_map
 from nodelabel.io import cells
 from nodelabel.io.dates import UNREAD, DateError, Times, read_times
 from nodelabel.io.edges import LARGEST_WEIGHT, first_bad_weight
-from nodelabel.io.ids import number_ids
+from nodelabel.io.ids import look_up, number_ids
 from nodelabel.io.log_columns import LogColumns, find_log_columns, number_kinds
 from nodelabel.io.recipients import People, find_people
 from nodelabel.io.table import Table, name_key
 from nodelabel.io.transactions import MAIL_KINDS, NOBODY, Transactions, time_columns
-
-MOST_ROWS_FOR_ARROW = 5_000_000
 
 
 def read_log_table(table: Table, options: Mapping[str, Any], aliases: Mapping[str, str]) -> Transactions:
@@ -97,10 +94,10 @@ def _people(
         listed = pa.types.is_list(column.type) or pa.types.is_large_list(column.type)
         texts.append(cells.as_strings(pc.list_flatten(column)) if listed else table.strings(name))
         owners.append(np.asarray(pc.list_parent_indices(column)) if listed else None)
-    distinct, (sender_cells, *recipient_cells) = _number_cells(*map(cells.without_float_marks, texts))
+    distinct, (sender_cells, *recipient_cells) = number_ids(*map(cells.without_float_marks, texts), repetitive=True)
     sends = np.arange(len(distinct)) <= sender_cells.max()  # cells are numbered in order of first appearance
     people = find_people(table.tidy(distinct), sends, columns, aliases)
-    sender = people.first[sender_cells]
+    sender = look_up(people.first, sender_cells)
     if sender.min() == NOBODY:
         raise table.error(
             int(sender.argmin()), f"the column {columns.sender!r} is empty. Fill it in or remove the row."
@@ -108,18 +105,9 @@ def _people(
     return people, sender, list(zip(owners, recipient_cells, strict=True))
 
 
-def _number_cells(*columns: pa.ChunkedArray) -> tuple[pa.Array, list[Ints]]:
-    """`number_ids` for columns that repeat a lot. A log needs no other kernel, so loading one must be worth it."""
-    if not all(0 < len(column) <= MOST_ROWS_FOR_ARROW for column in columns):
-        return number_ids(*columns)
-    encoded = thread_map(lambda column: column.dictionary_encode().combine_chunks(), columns)
-    distinct, numbers = number_ids(*(column.dictionary for column in encoded))
-    return distinct, [part[np.asarray(column.indices)] for part, column in zip(numbers, encoded, strict=True)]
-
-
 def _one_row_a_recipient(rows: pa.Table, people: People, columns: list[tuple[Ints | None, Ints]]) -> pa.Table:
     if len(columns) == 1 and columns[0][0] is None and np.diff(people.starts).max() <= 1:
-        return rows.append_column("recipient", pa.array(people.first[columns[0][1]]))
+        return rows.append_column("recipient", pa.array(look_up(people.first, columns[0][1])))
     parts, reached = [], np.zeros(len(rows), bool)
     for position, (owners, column) in enumerate(columns):
         places, recipients = people.expand(column)
@@ -136,9 +124,9 @@ def _one_row_a_recipient(rows: pa.Table, people: People, columns: list[tuple[Int
 def _kinds(table: Table, columns: LogColumns) -> tuple[tuple[str, ...], Ints]:
     if columns.copies or not columns.kind:
         return MAIL_KINDS if columns.copies else (), np.zeros(len(table) * bool(columns.copies), np.int8)
-    spellings, (codes,) = _number_cells(table.strings(columns.kind))
+    spellings, (codes,) = number_ids(table.strings(columns.kind), repetitive=True)
     kinds, numbers = number_kinds(spellings.to_pylist(), np.bincount(codes).tolist())
-    return kinds, np.array(numbers, "int8" if len(numbers) < 128 else "int32")[codes]
+    return kinds, look_up(np.array(numbers, "int8" if len(numbers) < 128 else "int32"), codes)
 
 
 def _messages(table: Table, columns: LogColumns, times: Times, kind: Ints | None) -> Ints | None:

@@ -14,6 +14,8 @@ from nodelabel.io.transactions import MAIL_KINDS, Transactions
 from nodelabel.records.deliveries import Deliveries
 from nodelabel.records.totals import LOG_STEPS, node_totals
 
+_POWERS_OF_TEN = 10.0 ** np.arange(23)  # all that are exact
+
 
 class Feature(NamedTuple):
     name: str
@@ -135,7 +137,7 @@ def _ratio(part: Floats, whole: Floats) -> Floats:
 
 def _significant(values: Floats, digits: int = 12) -> Floats:
     magnitude = np.floor(np.log10(np.abs(np.where(values == 0, 1, values))))
-    scale = 10.0 ** np.clip(digits - 1 - magnitude, 0, 22)
+    scale = _POWERS_OF_TEN.take(np.nan_to_num(digits - 1 - magnitude).astype(np.int64), mode="clip")
     return np.round(values * scale) / scale
 
 

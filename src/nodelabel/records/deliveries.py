@@ -13,9 +13,11 @@ from nodelabel.core.arrays import Ints
 from nodelabel.io.dates import DAY, SECOND, UNREAD, believable_days
 from nodelabel.io.transactions import NOBODY, Transactions
 from nodelabel.records.engine import Engine, Frame
+from nodelabel.records.suspects import suspected_repeats
 
 Window = tuple[int | None, int | None]
 OPEN: Window = (None, None)
+SUSPECT = "suspect"
 
 
 @dataclass(frozen=True)
@@ -82,10 +84,17 @@ class Deliveries:
         key, amounts = [*self.message_key, "recipient"], list(self.log.amount_columns.values())
         if not self.log.may_repeat:
             return rows
-        if self.log.payments:
-            return self.engine.keep(rows.unique())
         merged = [nw.col(name).min() for name in ("kind", *amounts) if name in self._columns]
-        return self.engine.keep(rows.group_by(key).agg(merged) if merged else rows.unique())
+
+        def once(rows: Frame) -> Frame:
+            return rows.group_by(key).agg(merged) if merged and not self.log.payments else rows.unique()
+
+        if SUSPECT not in self._columns:
+            return self.engine.keep(once(rows))
+        doubtful = once(rows.filter(SUSPECT).drop(SUSPECT))
+        return self.engine.keep(
+            nw.concat([doubtful, rows.filter(~nw.col(SUSPECT)).select(doubtful.collect_schema().names())])
+        )
 
     @cached_property
     def delivered(self) -> Frame:
@@ -112,7 +121,10 @@ class Deliveries:
 
     @cached_property
     def _rows(self) -> Frame:
-        rows = self.engine.frame(self.log.rows)
+        table = self.log.rows
+        if self.log.may_repeat and not self.log.timed_by_id and isinstance(table, pa.Table):
+            table = table.append_column(SUSPECT, [suspected_repeats(table.select(["sender", "time", "recipient"]))])
+        rows = self.engine.frame(table)
         if self.log.timed_by_id:  # a server's log may give each recipient a time of its own
             identified = nw.col("message") >= 0
             timing = [name for name in ("time", "offset") if name in rows.collect_schema()]
