@@ -16,18 +16,22 @@ def reference(columns):
 @given(
     st.lists(st.lists(st.text("ab\0é", max_size=20), min_size=1, max_size=60), min_size=1, max_size=3),
     st.integers(1, 3),
+    st.sampled_from([0, 1000]),
+    st.booleans(),
 )
-def test_the_hash_table_numbers_like_a_dict(columns, threads):
+def test_each_way_numbers_like_a_dict(columns, threads, fewest_to_hash, repetitive):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ids, "FEWEST_CELLS_TO_HASH", 0)
+        patch.setattr(ids, "FEWEST_CELLS_TO_HASH", fewest_to_hash)
         patch.setattr(ids, "CELLS_PER_CALL", 7)
         patch.setenv("NODELABEL_THREADS", str(threads))
-        distinct, codes = ids.number_ids(*(pa.array(["skipped", *column]).slice(1) for column in columns))
+        sliced = [pa.array(["skipped", *column]).slice(1) for column in columns]
+        distinct, codes = ids.number_ids(*sliced, repetitive=repetitive)
     assert (distinct.to_pylist(), [part.tolist() for part in codes]) == reference(columns)
 
 
-def test_enough_ids_for_hashes_to_collide_stay_distinct():
+def test_enough_ids_for_hashes_to_collide_stay_distinct(monkeypatch):
     names = pa.array(np.random.default_rng(0).integers(10**6, size=600_000)).cast(pa.string())
+    monkeypatch.setattr(ids, "FEWEST_CELLS_TO_HASH", 0)
     distinct, (codes,) = ids.number_ids(names)
     assert len(distinct) == len(names.unique())
     assert distinct.take(codes).cast(pa.string()).equals(names)

@@ -76,10 +76,14 @@ class Adjacency:
         indptr = self.indptr.astype(np.int32) if len(self.indices) < 2**31 else self.indptr
         return csr_array((self.weights, self.indices, indptr), shape=(self.size, self.size))
 
-    def among(self, nodes: Ints) -> Adjacency:
-        """The rows and columns of `nodes`, numbered from 0. Rows stay sorted only if `nodes` is."""
+    def among(self, nodes: Ints, columns: Ints | None = None) -> Adjacency:
+        """The rows and columns of `nodes`, numbered from 0. Rows stay sorted only if `nodes` is.
+
+        With `columns` of its own, the block is not square, and serves only for products.
+        """
+        columns = nodes if columns is None else columns
         number = np.full(self.size, -1, np.int32)
-        number[nodes] = np.arange(len(nodes))
+        number[columns] = np.arange(len(columns))
         indptr = np.zeros(len(nodes) + 1, np.int64)
         blocks = even_blocks(len(nodes), len(self.indices) / max(self.size, 1))
         whole = self.indptr, self.indices, self.weights, nodes.astype(np.int64), number >= 0, number, indptr
@@ -92,10 +96,10 @@ class Adjacency:
     def __matmul__(self, dense: Floats) -> Floats:
         """The product with a (size,) or (size, columns) array, in that array's precision."""
         columns = np.ascontiguousarray(dense if dense.ndim == 2 else dense[:, None])
-        product = np.empty_like(columns)
+        product = np.empty((self.size, columns.shape[1]), columns.dtype)
         blocks = row_blocks(self.indptr, 1 + columns.shape[1] / 8)
         run_blocks(self.multiply_rows, blocks, columns, product)
-        return product.reshape(dense.shape)
+        return product.reshape(self.size, *dense.shape[1:])
 
     def multiply_rows(self, start: int, stop: int, dense: Floats, product: Floats) -> None:
         """Fill some rows of the product with a C-ordered matrix, on this thread."""

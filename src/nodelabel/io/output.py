@@ -16,6 +16,7 @@ from nodelabel.core.errors import InputError, NodelabelError
 from nodelabel.core.progress import progress
 from nodelabel.core.threads import thread_count, thread_map
 from nodelabel.io import cells
+from nodelabel.io.float_text import spell_floats
 
 FORMATS = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".parquet", ".jsonl", ".xlsx")
 CELLS_PER_BATCH = 1 << 18
@@ -97,10 +98,9 @@ def write_delimited(table: pa.Table, file: IO[bytes] | gzip.GzipFile, delimiter:
 def _lines(batch: pa.Table, delimiter: str) -> tuple[bytes, bool]:
     fields, guarded = [], False
     for column in batch.columns:
-        if pa.types.is_floating(column.type):
-            column = pc.if_else(pc.is_nan(column), None, column)
-        text = column.combine_chunks().cast(pa.string()).fill_null("")
-        if not (pa.types.is_floating(column.type) or pa.types.is_integer(column.type)):
+        is_float, values = pa.types.is_floating(column.type), column.combine_chunks()
+        text = spell_floats(values) if is_float else values.cast(pa.string()).fill_null("")
+        if not (is_float or pa.types.is_integer(column.type)):
             content = cells.raw_bytes(text)
             if any(sign in content for sign in b"=+-@"):
                 plain, text = text, cells.guard_formulas(text)

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from nodelabel.core.arrays import Bools
+from nodelabel.core.arrays import Bools, Ints
 from nodelabel.core.threads import thread_map
 from nodelabel.io.ids import look_up
 
@@ -20,10 +20,10 @@ def suspected_repeats(rows: pa.Table) -> Bools:
     return look_up(sieve, hashes)
 
 
-def _hashes(batch: pa.RecordBatch) -> np.ndarray:
-    mixed = np.zeros(len(batch), np.int64)
+def _hashes(batch: pa.RecordBatch) -> Ints:
+    mixed = np.zeros(len(batch), np.uint64)
     for column in batch.columns:
         mixed ^= mixed >> 29
-        mixed += np.asarray(column)
+        mixed += np.asarray(column).astype(np.uint64)
         mixed *= 0x2545F4914F6CDD1D
     return (mixed >> 32).astype(np.int32)

@@ -25,10 +25,10 @@ def node_totals(deliveries: Deliveries) -> dict[str, Floats]:
     totals: dict[str, Floats] = {}
     with progress("Computing activity features"):
         for frame in (*_traffic(deliveries), *_contacts(deliveries), *_replies(deliveries)):
-            table = deliveries.engine.collect(frame.with_columns(nw.exclude("node").cast(nw.Float64)))
+            table = deliveries.engine.collect(frame)
             for name in set(table.column_names) - {"node"}:
                 totals[name] = np.full(len(deliveries.log.ids), np.nan)
-                totals[name][np.asarray(table["node"])] = np.asarray(table[name])
+                totals[name][np.asarray(table["node"])] = np.asarray(table[name].cast("double", safe=False))
     return totals
 
 

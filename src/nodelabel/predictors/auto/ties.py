@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from nodelabel.core.adjacency import Adjacency
-from nodelabel.core.arrays import Floats
+from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
 from nodelabel.dataset.dataset import Dataset
@@ -48,11 +48,11 @@ class Ties:
 
     def walks(self, seen: Seen) -> Floats:
         """How often random walks from each class visit a node, for its degree."""
-        step: Floats = seen.one_hot / self.strength
-        visits = np.zeros_like(step)
-        for length in range(1, WALK_STEPS + 1):
-            step = self.average(step)
-            visits += FADE**length * step
+        starts, visits = seen.one_hot / self.strength, np.zeros_like(seen.one_hot)
+        for _ in range(WALK_STEPS):
+            visits += starts
+            visits = self.both @ visits
+            visits *= FADE / self.strength
         return visits
 
     def clamped_walks(self, seen: Seen) -> Floats:
@@ -90,28 +90,35 @@ def shared_contacts(rows: Adjacency, columns: Adjacency, seen: Seen, *, cosine: 
     scale, rarity = _column((squares if cosine else np.full(rows.size, squares.mean())) ** -0.5), _column(rarity)
     penalty = 0.7 if cosine else 1.0
 
-    def similarity(values: Floats) -> Floats:
-        for matrix, factor in ((columns, scale), (rows, rarity)):
-            scaled = values * factor
-            values = matrix @ scaled
-            if closed:
-                values += scaled
-        values *= scale
-        return values
+    # Only labelled nodes have dual weights, so the steps need only their rows.
+    known, everyone = np.flatnonzero(seen.is_labelled.any(axis=1)), np.arange(rows.size)
+    from_known, to_known = columns.among(everyone, known), rows.among(known, everyone)
 
-    fitted, residual, direction = np.zeros_like(seen.centred), seen.centred.copy(), seen.centred.copy()
-    size = _dots(residual, residual)
+    def similarity(dual: Floats, matrix: Adjacency, nodes: Ints) -> Floats:
+        dual = dual * scale[known]
+        primal = from_known @ dual
+        if closed:
+            primal[known] += dual
+        primal *= rarity
+        image = matrix @ primal
+        if closed:
+            image += primal[nodes]
+        image *= scale[nodes]
+        return image
+
+    is_labelled, residual = seen.is_labelled[known], seen.centred[known]
+    dual, direction, size = np.zeros_like(residual), residual.copy(), _dots(residual, residual)
     for _ in range(RIDGE_STEPS):  # conjugate gradients, each column by itself
-        spread = similarity(direction)
-        image = spread * seen.is_labelled
+        image = similarity(direction, to_known, known)
+        image *= is_labelled
         image += penalty * direction
         length = size / (_dots(direction, image) + 1e-20)
-        fitted += length * spread
+        dual += length * direction
         residual -= length * image
         size, previous = _dots(residual, residual), size
         direction *= size / (previous + 1e-20)
         direction += residual
-    return fitted
+    return similarity(dual, rows, everyone)
 
 
 def _tamed(matrix: Adjacency) -> Adjacency:
