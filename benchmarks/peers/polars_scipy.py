@@ -21,6 +21,14 @@ def harmonic(matrix: sp.csr_array, one_hot: np.ndarray, free: np.ndarray, precon
     return np.column_stack([cg(system, right, rtol=TOLERANCE, M=inverse)[0] for right in (rows @ one_hot).T])
 
 
+def pagerank(matrix: sp.csr_array, one_hot: np.ndarray, free: np.ndarray) -> np.ndarray:
+    """Personalised to each class, by twenty steps of the power method."""
+    visits, strengths = one_hot, np.maximum(matrix.sum(axis=1), 1e-300)[:, None]
+    for _ in range(20):
+        visits = 0.15 * one_hot + 0.85 * (matrix @ (visits / strengths))
+    return visits[free]
+
+
 def main(method: str, edges_path: str, labels_path: str, out: str) -> None:
     import polars as pl
 
@@ -35,7 +43,7 @@ def main(method: str, edges_path: str, labels_path: str, out: str) -> None:
     one_hot = np.zeros((size, len(classes)))
     one_hot[known, labels["label"].cast(pl.Enum(classes)).to_physical().to_numpy()] = 1
     free = np.flatnonzero(~one_hot.any(axis=1))
-    scores = {"vote": vote, "harmonic": harmonic}[method](matrix, one_hot, free)
+    scores = {"vote": vote, "harmonic": harmonic, "pagerank": pagerank}[method](matrix, one_hot, free)
     shares = scores / np.maximum(scores.sum(axis=1, keepdims=True), 1e-300)
     columns = {"node": pl.Series(free, dtype=pl.UInt32).cat.to(node), "label": classes.gather(shares.argmax(axis=1))}
     columns |= {"confidence": shares.max(axis=1)} | {f"p_{name}": shares[:, code] for code, name in enumerate(classes)}

@@ -180,10 +180,10 @@ def _parse_quickly(data: Content, layout: _Layout) -> pa.Table | None:
     for line_end in islice(re.finditer(rb"\r\n?|\n|\Z", data), layout.lines_above):
         start = line_end.end()
     quoted = data.find(b'"', start) >= 0
-    if (quoted and data.find(f'{layout.delimiter} "'.encode(), start) >= 0) or (
-        layout.delimiter == " " and _uneven_spaces(data, start)
-    ):
+    if quoted and data.find(f'{layout.delimiter} "'.encode(), start) >= 0:
         return None
+    if layout.delimiter == " " and _uneven_spaces(data, start):
+        return None if quoted else _parse_ragged(data, start, layout)
 
     def skip_blank(row: arrow_csv.InvalidRow) -> str:
         return "error" if row.text.strip(cells.BLANKS + layout.delimiter) else "skip"
@@ -200,10 +200,37 @@ def _parse_quickly(data: Content, layout: _Layout) -> pa.Table | None:
             )
             break
     else:
-        return None
+        return None if quoted else _parse_ragged(data, start, layout)
     if quoted and arrow.num_rows and re.search("[\r\n]", arrow.columns[-1][-1].as_py()):
         return None  # perhaps an unclosed quote
     return _without_filler_rows(arrow, layout)
+
+
+def _parse_ragged(data: Content, start: int, layout: _Layout) -> pa.Table | None:
+    """Lines without quotes that are padded with spaces, or end in spare delimiters."""
+
+    def split(lines: pa.Array) -> pa.Table | None:
+        lines = lines.filter(pc.not_equal(pc.utf8_trim(lines, cells.BLANKS + layout.delimiter), ""))
+        if layout.delimiter == " ":
+            rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
+        else:
+            rows = pc.split_pattern(lines, layout.delimiter)
+        width, spare = len(layout.names), pc.list_slice(rows, len(layout.names)).flatten()
+        if pc.any(pc.less(pc.list_value_length(rows), width)).as_py() or cells.raw_bytes(cells.as_text(spare)):
+            return None
+        return pa.table([pc.list_element(rows, place) for place in range(width)], layout.names)
+
+    try:
+        lines = arrow_csv.read_csv(
+            arrow_reader(data, start),
+            arrow_csv.ReadOptions(column_names=["line"], block_size=BLOCK_BYTES),
+            arrow_csv.ParseOptions(delimiter='"', quote_char=False),
+            arrow_csv.ConvertOptions(check_utf8=False, column_types={"line": pa.string()}),
+        )
+    except pa.ArrowInvalid:
+        return None
+    parts = thread_map(split, lines["line"].chunks)
+    return _without_filler_rows(pa.concat_tables(parts), layout) if parts and None not in parts else None
 
 
 def _uneven_spaces(data: Content, start: int) -> bool:
