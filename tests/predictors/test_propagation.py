@@ -75,6 +75,25 @@ def test_a_warm_start_ends_where_a_cold_one_does(shape):
     np.testing.assert_allclose(warm.mass[free], harmonic.fit(dataset, labels, None).mass[free], atol=1e-4)
 
 
+@pytest.mark.parametrize("weight", [1e-9, 1.0])
+def test_a_warm_start_leaves_nothing_stale(weight):
+    """While h is hidden, the triangle leans to A. Once it is known, no walk reaches A from it."""
+    edges = [
+        ("a", "h", 1),
+        ("h", "x", weight),
+        ("x", "y", 1),
+        ("y", "z", 1),
+        ("z", "x", 1),
+        ("b", "u", 1),
+        ("b", "v", 1),
+    ]
+    for more in ([], [("a", "w", 1)]):
+        dataset, harmonic = nl.load(edges + more), create("harmonic")
+        labels = nl.Labels(dataset.network.index_of(["h", "a", "b"]), np.array([1, 0, 1]), ("A", "B"))
+        warm = harmonic.refit(dataset, labels, harmonic.fit(dataset, labels[1:], None))
+        np.testing.assert_allclose(warm.mass[dataset.network.index_of(list("xyz"))], [[0, 1]] * 3, atol=0.01)
+
+
 @given(PROBLEMS)
 def test_spreading(shape):
     dataset, labels, free, weights, one_hot = problem(*shape)

@@ -28,6 +28,7 @@ def vector_kernel(function: Function) -> Function:
 def expect_kernels() -> None:
     """Load Numba on another thread. This pays while the caller does work that needs no GIL, such as parsing."""
     if not kernels_are_ready():
+        import_module("numpy.random")  # Numba enters it from within, which can fail while another thread imports it
         in_background(_compiler)
 
 

@@ -147,7 +147,7 @@ def open_log(data: Source, options: ReadOptions, aliases: dict[str, str] | None 
     engine_name, master = options.get("engine"), options.get("master")
     remote = is_spark_frame(data) or (wants_spark(engine_name, master) and isinstance(data, str) and "://" in data)
     if not wants_spark(engine_name, master):
-        in_background(lambda: [import_module(name) for name in ("duckdb", "narwhals._duckdb.namespace")])
+        in_background(lambda: import_module("duckdb"))
     local = None if remote else _read(data, options, aliases)
     with engine_for(data, engine_name, master) as engine:
         if local is None:

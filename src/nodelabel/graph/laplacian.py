@@ -52,7 +52,7 @@ class Laplacian:
         self, right: Floats, tolerance: float, max_steps: int, start: Floats | None = None, *, factor: bool = False
     ) -> Solution:
         """`factor` uses the Cholesky factor from the first step."""
-        values = np.zeros(right.shape) if start is None else start.copy()
+        values = np.zeros(right.shape) if start is None else start * (_column_dots(right, right) > 0)
         residual = 0.0
         with progress("Solving", right.shape[1]) as advance:
             for first in range(0, right.shape[1] if len(right) else 0, COLUMNS_AT_ONCE):

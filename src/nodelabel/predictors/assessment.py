@@ -107,10 +107,10 @@ def _cross_validate(
     predictor: Predictor, dataset: Dataset, labels: Labels, rng: np.random.Generator, hide_all: bool
 ) -> tuple[tuple[Labels, Scores], Fitted]:
     """The hidden labels with their scores, and the last fit."""
-    folds = FOLDS if hide_all else max(FOLDS, len(labels) // LARGEST_FOLD)
+    work = dataset.network.edge_count + 10 * dataset.network.size
+    folds = (FOLDS if work < WORK_BUDGET else FOLDS // 2) if hide_all else max(FOLDS, len(labels) // LARGEST_FOLD)
     fold = deal_folds(labels.codes, folds, rng)
     size = len(labels) / folds
-    work = dataset.network.edge_count + 10 * dataset.network.size
     affordable = max(WORK_BUDGET // work, np.ceil(FEWEST_HIDDEN / size))
     used = folds if hide_all else int(min(folds, np.ceil(ENOUGH_HIDDEN / size), affordable))
     if work * FOLDS > WORK_BUDGET and isinstance(predictor, HasDraft):

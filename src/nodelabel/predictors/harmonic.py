@@ -13,6 +13,7 @@ from nodelabel.predictors.neighbours import neighbour_votes
 
 FEW_LABELS = 0.1
 LARGEST_MASS_ERROR = 0.01
+WARM_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ class Harmonic:
         free = order[((known < 0) & (adjacency.degrees > 0))[order]].astype(np.int64)
         system = Laplacian(adjacency.among(free), adjacency.strengths[free])
         votes = np.ascontiguousarray(neighbour_votes(adjacency, known, len(labels.classes), free))
-        start = earlier.mass.take(free, axis=0) if earlier and not self.normalise else None
+        # Short of the whole mass, so that the test below still finds nodes which the solver has not moved.
+        start = WARM_SHARE * earlier.mass.take(free, axis=0) if earlier and not self.normalise else None
         solution = system.solve(votes, self.tolerance, self.max_steps, start)
         warnings = solution.warnings
 

@@ -15,7 +15,7 @@ class Kind(StrEnum):
     TARGETS = "nodes that it links to"
     NEARBY = "labels nearby"
     SHARED = "shared contacts"
-    COMPATIBLE = "which classes link"
+    COMPATIBLE = "likely classes of contacts"
     COMMUNITY = "community"
     PROFILE = "own profile"
     ATTRIBUTES = "attributes"
