@@ -13,7 +13,10 @@ from unittest.mock import patch
 import networkx as nx
 import numpy as np
 import pandas as pd
+from sklearn.datasets import load_digits, load_wine
 from sklearn.metrics import roc_auc_score
+from sklearn.neighbors import kneighbors_graph
+from sklearn.preprocessing import scale
 
 import nodelabel as nl
 from benchmarks.harness import SHARED
@@ -77,6 +80,10 @@ def _other_networks() -> Iterator[tuple[str, nl.Dataset, nl.Labels]]:
         "Reddit, banned",
         *load_labelled(*(SHARED / "rare" / "reddit_banned" / name for name in ("edges.csv.gz", "labels.csv")), {}),
     )
+    for title, load in (("digits", load_digits), ("wines", load_wine)):
+        values, classes = load(return_X_y=True)
+        nearest = kneighbors_graph(scale(values), 10)
+        yield f"{title}, 10 nearest neighbours", *load_labelled(nearest.maximum(nearest.T), classes, {})
     for title, options in {
         "alike": {"classes": 8, "homophily": 0.45},
         "unlike": {"classes": 3, "homophily": 0.05},
