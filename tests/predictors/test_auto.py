@@ -54,6 +54,15 @@ def test_one_label_for_each_class_is_enough():
     assert result.estimated_accuracy is None
 
 
+def test_confidence_allows_for_classes_that_have_no_label_yet():
+    made, gaps = simulate.network(1500, 12_000, classes=60, homophily=0.8, seed=3), []
+    dataset = nl.Dataset(made.network)
+    for start in range(0, 400, 100):
+        result = nl.predict(dataset, made.truth[start : start + 100])
+        gaps.append(result.probabilities.max(axis=1).mean() - accuracy(result, made.truth))
+    assert abs(np.mean(gaps)) < 0.06
+
+
 def test_labels_reach_along_a_path_however_long():
     path = [(step, step + 1) for step in range(400)]
     found = nl.predict(path, {0: "A", 10: "A", 390: "B", 400: "B"}).to_pandas()

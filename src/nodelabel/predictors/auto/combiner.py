@@ -43,8 +43,8 @@ class Combiner:
         mix = Mix.fit(profile, passed, undented, holdout, rng)
         trust = prior_of([TRUST_IN_POOL, *(earned(belief, int(usable.sum())) for belief in TRUST_IN_MIX)])
         # A class's only label stands for the classes that have none yet (Good and Turing), so it tempers confidence.
-        tempering = usable | (2 * usable.sum() >= len(usable))
-        final = Pool.fit([pool.hidden, *mix.hidden], [trust], truth, tempering)
+        unseen = ~usable & (2 * usable.sum() >= len(usable))
+        final = Pool.fit([pool.hidden, *mix.hidden], [trust], truth, usable, unseen)
         return cls(list(evidence.values()), pool, traits, mix, final)
 
     def terms(self, nodes: Ints) -> tuple[dict[Kind, Floats], Floats]:

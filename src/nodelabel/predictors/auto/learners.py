@@ -18,7 +18,8 @@ from nodelabel.predictors.wording import spoken
 from nodelabel.scoring.log_linear import softmax
 
 MOST_TRAINING_ROWS = 12_000
-MOST_TREES, FEWEST_TREES, TREE_VISIT_BUDGET = 128, 24, 8_000_000
+FEWEST_TREES, USUAL_TREES, MOST_TREES = 24, 128, 384
+TREE_VISIT_BUDGET, TREE_ROW_BUDGET = 8_000_000, 128_000  # trees times nodes, and times hidden labels
 LANDMARKS = 256
 MOST_MIX_COLUMNS = 128
 SHARE_TO_LOG_ODDS = 4  # the slope of the logit at one half
@@ -162,7 +163,8 @@ def _logs(shares: Floats) -> Floats:
 
 
 def _tree_count(holdout: Holdout) -> int:
-    return int(np.clip(TREE_VISIT_BUDGET // holdout.size, FEWEST_TREES, MOST_TREES))
+    cheap_to_grow = np.clip(TREE_ROW_BUDGET // len(holdout.hidden), USUAL_TREES, MOST_TREES)
+    return int(np.clip(TREE_VISIT_BUDGET // holdout.size, FEWEST_TREES, cheap_to_grow))
 
 
 def _gaussian_features(values: Floats, rng: np.random.Generator) -> Callable[[Floats], Floats]:

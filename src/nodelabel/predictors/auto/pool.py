@@ -23,19 +23,24 @@ class Pool:
     hidden: Floats  # and the logits that they give it
 
     @classmethod
-    def fit(cls, evidence: list[Floats], priors: list[Prior], truth: Ints, usable: Bools) -> Pool:
+    def fit(
+        cls, evidence: list[Floats], priors: list[Prior], truth: Ints, usable: Bools, unseen: Bools | None = None
+    ) -> Pool:
         """The most probable weights under each prior, averaged by how well each explains the `usable` labels.
 
-        With many labels the first prior alone is used.
+        With many labels the first prior alone is used. An `unseen` label counts as an equal share of every class.
         """
         values = np.stack(evidence, axis=-1, dtype=np.float32)
         values -= values.mean(axis=1, keepdims=True)
-        rows = np.flatnonzero(usable)
+        rows, fitted = np.flatnonzero(usable), values
+        if unseen is not None and unseen.any():
+            rows, fitted = np.flatnonzero(usable | unseen), values.copy()
+            fitted[unseen, truth[unseen]] = 0  # the mean over the classes
         priors = priors if len(rows) < MOST_ROWS_FOR_REGIMES else priors[:1]
         rows = rows[:: 1 + len(rows) * values.shape[1] // MOST_CELLS]
 
         def fit_on(rows: Ints, starts: list[Floats]) -> tuple[Floats, list[Floats]]:
-            fits = [most_probable(values[rows], truth[rows], *pair) for pair in zip(priors, starts, strict=True)]
+            fits = [most_probable(fitted[rows], truth[rows], *pair) for pair in zip(priors, starts, strict=True)]
             modes = [mode for mode, _ in fits]
             shares = softmax(TEMPERING * np.array([fit for _, fit in fits]) + np.log([prior.odds for prior in priors]))
             return (shares @ np.array(modes)).astype(np.float32), modes
