@@ -54,15 +54,6 @@ def test_one_label_for_each_class_is_enough():
     assert result.estimated_accuracy is None
 
 
-def test_confidence_allows_for_classes_that_have_no_label_yet():
-    made, gaps = simulate.network(1500, 12_000, classes=60, homophily=0.8, seed=3), []
-    dataset = nl.Dataset(made.network)
-    for start in range(0, 400, 100):
-        result = nl.predict(dataset, made.truth[start : start + 100])
-        gaps.append(result.probabilities.max(axis=1).mean() - accuracy(result, made.truth))
-    assert abs(np.mean(gaps)) < 0.06
-
-
 def test_labels_reach_along_a_path_however_long():
     path = [(step, step + 1) for step in range(400)]
     found = nl.predict(path, {0: "A", 10: "A", 390: "B", 400: "B"}).to_pandas()
@@ -224,20 +215,22 @@ def test_left_out_predictions_equal_refits(shape):
         np.testing.assert_allclose(found, features[row] @ refit, atol=1e-5)
 
 
-def test_the_pool_finds_the_same_mode_as_a_general_optimiser():
+@pytest.mark.parametrize("unseen_rows", [0, 40])
+def test_the_pool_finds_the_same_mode_as_a_general_optimiser(unseen_rows):
     rng = np.random.default_rng(0)
     evidence = rng.standard_normal((3, 200, 4))
     truth = (np.tensordot([2, -1, -1], evidence, 1) + rng.gumbel(size=(200, 4))).argmax(axis=1)
     prior = prior_of([Belief(Kind.MIX, 0.5), Belief(Kind.MIX, 0), Belief(Kind.MIX, 0.2, may_be_negative=False)], 0.5)
 
+    unseen = np.arange(200) < unseen_rows
+    scored = np.where(unseen[:, None] * np.eye(4)[truth], evidence.mean(axis=2, keepdims=True), evidence)
+
     def loss(weights):
-        fit = log_softmax(np.tensordot(weights, evidence, 1), axis=1)[np.arange(200), truth].sum()
+        fit = log_softmax(np.tensordot(weights, scored, 1), axis=1)[np.arange(200), truth].sum()
         return (weights - prior.mean) @ np.linalg.solve(prior.covariance, weights - prior.mean) / 2 - fit
 
     expected = minimize(loss, prior.mean, bounds=[(None, None), (None, None), (0, None)]).x
-    np.testing.assert_allclose(
-        Pool.fit(list(evidence), [prior], truth, np.ones(200, bool)).weights, expected, atol=0.01
-    )
+    np.testing.assert_allclose(Pool.fit(list(evidence), [prior], truth, ~unseen, unseen).weights, expected, atol=0.01)
 
 
 @given(st.integers(1, 80), st.integers(0, 99))

@@ -15,7 +15,7 @@ from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Floats
 from nodelabel.core.jit import vector_kernel
 from nodelabel.core.progress import progress
-from nodelabel.core.threads import row_blocks, run_blocks
+from nodelabel.core.threads import even_blocks, row_blocks, run_blocks
 
 DRAFT_TOLERANCE = 1e-3
 COLUMNS_AT_ONCE = 18  # bounds the memory with many classes
@@ -89,6 +89,7 @@ class Laplacian:
         """Improve `values` in place. Without a factor, stop early once a factor would be the faster way."""
         matrix, diagonal = self.adjacency, self.diagonal
         blocks = row_blocks(matrix.indptr, 2 + right.shape[1] / 2)
+        even = even_blocks(len(values), values.shape[1])
         inverse, ones, wanted_size = 1 / diagonal, np.ones(len(diagonal)), _column_dots(right, right)
         residual, direction, image = right.copy(), np.zeros(values.shape), np.zeros(values.shape)
         if values.size > MOST_CACHED_CELLS and not factor:
@@ -109,12 +110,12 @@ class Laplacian:
         length: Floats = np.ones(values.shape[1])
         previous, reviewed = 0 * length, np.inf
         for step in range(max_steps + 1):
-            size, energy = np.sum(run_blocks(move, blocks, length), axis=0)
+            size, energy = np.sum(run_blocks(move, even, length), axis=0)
             relative = np.sqrt(_ratio(size, wanted_size))
             reached = float(relative.max())
             smoothed, scale = (factor(residual), ones) if factor and reached > tolerance else (residual, inverse)
             energy = _column_dots(residual, smoothed) if factor else energy
-            run_blocks(_turn, blocks, length, values, _ratio(energy, previous), smoothed, scale, direction, width)
+            run_blocks(_turn, even, length, values, _ratio(energy, previous), smoothed, scale, direction, width)
             if reached <= tolerance or step == max_steps:
                 break
             if factor is None and step % STEPS_BETWEEN_REVIEWS == 0:

@@ -31,9 +31,18 @@ def standard(values: Floats, counts: Floats) -> Floats:
 
 
 def direction(values: Floats, counts: Floats) -> Floats:
-    """Nearly the same for faint as for strong evidence. It grows with the classes, as the log-odds of a choice do."""
-    scaled = standard(values, counts)
-    return scaled * float(np.log(values.shape[-1] + 1) / np.log(5)) ** 1.5 / (np.sqrt(total(scaled**2)) + 0.3)
+    """It grows with the number of classes, as the log-odds of a choice among them do."""
+    return _levelled(standard(values, counts), 0.3) * float(np.log(values.shape[-1] + 1) / np.log(5)) ** 1.5
+
+
+def per_label(mass: Floats, counts: Floats) -> Floats:
+    """As if all classes had equally many labels."""
+    return _levelled(standard(mass / (counts + 0.5), counts), 0.1)
+
+
+def _levelled(values: Floats, faint: float) -> Floats:
+    """Nearly the same for faint as for strong evidence."""
+    return values / (np.sqrt(total(values**2)) + faint)
 
 
 def total(values: Floats) -> Floats:

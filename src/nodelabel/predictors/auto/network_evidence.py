@@ -11,7 +11,7 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.progress import progress
 from nodelabel.predictors.auto.collective import collective_round
 from nodelabel.predictors.auto.evidence import Belief, Evidence, Kind
-from nodelabel.predictors.auto.forms import Form, direction, lift, log_lift, share_of_votes, shares, standard
+from nodelabel.predictors.auto.forms import Form, direction, lift, log_lift, per_label, share_of_votes, shares, standard
 from nodelabel.predictors.auto.holdout import Holdout, Seen
 from nodelabel.predictors.auto.ridge import Ridge, ridge_coefficients
 from nodelabel.predictors.auto.ties import Ties, shared_contacts
@@ -24,6 +24,7 @@ SOURCES: dict[str, tuple[Form, Belief]] = {
     "in-vote": (share_of_votes, Belief(Kind.SOURCES, 0.0)),
     "out-vote": (share_of_votes, Belief(Kind.TARGETS, 0.0)),
     "two hops": (lift, Belief(Kind.SHARED, 0.0)),
+    "short walks": (per_label, Belief(Kind.NEARBY, 0.0)),
     "long walks": (log_lift, Belief(Kind.NEARBY, 0.7, may_be_negative=False)),
     "clamped walks": (log_lift, Belief(Kind.NEARBY, 0.2)),
     "harmonic": (log_lift, Belief(Kind.NEARBY, 0.5, may_be_negative=False)),
@@ -90,7 +91,7 @@ def _first_round(ties: Ties, views: list[tuple[View, float]], seen: Seen, far: b
     votes = ties.both @ seen.one_hot
     yield "vote", votes
     yield "two hops", ties.both @ (votes / ties.strength)
-    yield "long walks", ties.walks(seen)
+    yield from zip(("short walks", "long walks"), ties.walks(seen), strict=True)
     yield "clamped walks", ties.clamped_walks(seen)
     if far:
         yield "harmonic", ties.harmonic(seen)

@@ -16,7 +16,8 @@ from nodelabel.predictors.auto.holdout import Seen
 from nodelabel.predictors.harmonic import Harmonic
 
 WALK_STEPS = 20
-FADE = 0.95
+SHORT_STEPS = 8
+SHORT_FADE, LONG_FADE = 0.6, 0.95
 CLAMPED_STEPS = 10
 NEGLIGIBLE_FAR_SHARE = 0.01
 RIDGE_STEPS = 8
@@ -46,14 +47,20 @@ class Ties:
         total /= self.strength
         return total
 
-    def walks(self, seen: Seen) -> Floats:
-        """How often random walks from each class visit a node, for its degree."""
-        starts, visits = seen.one_hot / self.strength, np.zeros_like(seen.one_hot)
-        for _ in range(WALK_STEPS):
-            visits += starts
-            visits = self.both @ visits
-            visits *= FADE / self.strength
-        return visits
+    def walks(self, seen: Seen) -> tuple[Floats, Floats]:
+        """How often short and long random walks from each class visit a node, for its degree.
+
+        On a sparse network with few labels, the short ones are mostly chance, which the pool learns to subtract.
+        """
+        step: Floats = seen.one_hot / self.strength
+        short, long = np.zeros_like(step), np.zeros_like(step)
+        for length in range(1, WALK_STEPS + 1):
+            step = self.both @ step
+            step *= LONG_FADE / self.strength
+            long += step
+            if length <= SHORT_STEPS:
+                short += (SHORT_FADE / LONG_FADE) ** length * step
+        return short, long
 
     def clamped_walks(self, seen: Seen) -> Floats:
         """The first steps towards the harmonic function: walks end at the first label that they meet."""
