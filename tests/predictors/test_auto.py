@@ -54,6 +54,12 @@ def test_one_label_for_each_class_is_enough():
     assert result.estimated_accuracy is None
 
 
+def test_unlabelled_nodes_amplify_faint_communities(monkeypatch):
+    monkeypatch.setattr(views, "MOST_WORK_FOR_COMMUNITIES", 0)  # as on a large network
+    made = simulate.network(10_000, 100_000, classes=5, homophily=0.5, seed=3)
+    assert accuracy(nl.predict(made.network, made.truth[:100]), made.truth) > 0.68
+
+
 def test_labels_reach_along_a_path_however_long():
     path = [(step, step + 1) for step in range(400)]
     found = nl.predict(path, {0: "A", 10: "A", 390: "B", 400: "B"}).to_pandas()

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from nodelabel.core.arrays import Floats
-from nodelabel.predictors.auto.forms import shares, total
+from nodelabel.predictors.auto.forms import shares, standard, total
 from nodelabel.predictors.auto.holdout import Seen
 from nodelabel.predictors.auto.ties import Ties
 from nodelabel.predictors.auto.views import View, unit_rows
 from nodelabel.scoring.log_linear import softmax
 
-ROUNDS = 3
+VOTING_ROUNDS, CENTRING_ROUNDS = 6, 3
 USUAL_CONTACTS = 2  # imagined beside the real ones, so that no share is zero
 
 
@@ -20,8 +20,8 @@ def collective_round(ties: Ties, views: list[View], seen: Seen, guess: Floats) -
     votes = ties.both @ _beliefs(seen, guess)
     yield "contacts' leanings", _leanings(ties, seen, votes)
     yield "compatible contacts", compatibility(ties, seen, votes)
-    for _ in range(ROUNDS):
-        votes = ties.both @ _beliefs(seen, 0.6 * guess + 4 * seen.by_fold(votes / (ties.strength + 0.5)))
+    for _ in range(VOTING_ROUNDS):
+        votes = ties.both @ _beliefs(seen, guess / 4 + 2.5 * _surplus(ties, seen, votes))
     yield "collective vote", votes
     yield from _class_centres([view for view in views if view.pull], seen, guess).items()
 
@@ -38,6 +38,12 @@ def compatibility(ties: Ties, seen: Seen, votes: Floats) -> Floats:
     return fits.reshape(votes.shape)
 
 
+def _surplus(ties: Ties, seen: Seen, votes: Floats) -> Floats:
+    """Votes beyond each class's share of them all, scaled up so that a faint pattern grows but no class takes over."""
+    expected = ties.strength * (np.einsum("ij->j", votes, dtype=np.float64) / ties.strength.sum()).astype(np.float32)
+    return standard(seen.by_fold((votes - expected) / np.sqrt(ties.strength)), seen.counts)
+
+
 def _leanings(ties: Ties, seen: Seen, votes: Floats) -> Floats:
     """Naive Bayes: how much likelier than others each class is to have this node's contacts."""
     volume = shares(seen.by_fold(votes).sum(axis=0)).reshape(-1)
@@ -49,7 +55,7 @@ def _class_centres(views: list[View], seen: Seen, guess: Floats) -> dict[str, Fl
     """Soft spherical k-means in all the views at once: each node's cosine to the centre of each class."""
     cosines: dict[str, Floats] = {}
     logits = guess
-    for _ in range(ROUNDS if views else 0):
+    for _ in range(CENTRING_ROUNDS if views else 0):
         believed, logits = _beliefs(seen, logits), guess / 2
         for view in views:
             cosines[f"centres of {view.name}"] = cosine = view.values @ unit_rows(believed.T @ view.values).T

@@ -28,7 +28,7 @@ class Pool:
     ) -> Pool:
         """The most probable weights under each prior, averaged by how well each explains the `usable` labels.
 
-        With many labels the first prior alone is used. An `unseen` label is scored as if its class had average evidence.
+        With many labels the first prior alone is used. An `unseen` label is scored as a class of average evidence.
         """
         values = np.stack(evidence, axis=-1, dtype=np.float32)
         values -= values.mean(axis=1, keepdims=True)
