@@ -146,8 +146,8 @@ def _copy_kept(
                 count += is_kept[index(indices[other])]
             kept_indptr[row + 1] = count
     if len(kept_indices):
-        for slot in range(index(kept_indptr[start]), index(kept_indptr[stop])):
-            kept_indices[slot] = number[index(kept_indices[slot])]
+        for kept in range(index(kept_indptr[start]), index(kept_indptr[stop])):
+            kept_indices[kept] = number[index(kept_indices[kept])]
 
 
 @vector_kernel

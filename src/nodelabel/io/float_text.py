@@ -21,7 +21,7 @@ def spell_floats(values: pa.Array) -> pa.Array:
         if (counts / MILLION == numbers).all():
             high = counts // 1000
             words = _THOUSANDTHS.take(high) | _MILLIONTHS.take(counts - 1000 * high)
-            offsets = np.arange(0, 8 * len(words) + 1, 8, np.int32)
+            offsets = np.arange(0, 8 * len(words) + 1, 8, dtype=np.int32)
             text = pa.StringArray.from_buffers(len(words), pa.py_buffer(offsets), pa.py_buffer(words))
             return pc.ascii_rtrim(pc.ascii_rtrim(text, "0"), ".")
     return pc.if_else(pc.is_nan(values), None, values).cast(pa.string()).fill_null("")

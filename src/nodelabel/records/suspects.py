@@ -17,7 +17,7 @@ def suspected_repeats(rows: pa.Table) -> Bools:
     ordered, sieve = np.sort(hashes), np.zeros(1 << SIEVE_BITS, bool)
     sieve[ordered[1:][ordered[1:] == ordered[:-1]] & len(sieve) - 1] = True
     hashes &= len(sieve) - 1
-    return look_up(sieve, hashes)
+    return look_up(sieve.view(np.uint8), hashes).view(bool)
 
 
 def _hashes(batch: pa.RecordBatch) -> Ints:
