@@ -19,7 +19,7 @@ def run(scale: float) -> Iterator[Row]:
         ours = large.predict(method)
         yield Row(f"`{method}`, the same", ours, f"{SCRIPT}, harmonic", script, f"accuracy {large.accuracy():.2%}")
     for method in ("vote", "harmonic"):
-        ours = medium.predict(method, 3)
+        ours = medium.predict(method, 5)
         for library in ("networkx", "scikit-network"):
             try:
                 yield Row(f"`{method}`, {medium}", ours, library, medium.library(library, method))

@@ -33,7 +33,7 @@ def expect_kernels() -> None:
 
 
 def kernels_are_ready() -> bool:
-    return hasattr(sys.modules.get(_COMPILER), "prefetch")  # the last name that it defines
+    return hasattr(sys.modules.get(_COMPILER), "prefetcher")  # the last name that it defines
 
 
 class _Deferred:
@@ -64,5 +64,6 @@ def _dispatcher(function: Callable[..., Any], fastmath: set[str]) -> Any:
     return _compiler().dispatcher(function, fastmath)
 
 
-prefetch: Any = _Deferred(lambda: _compiler().prefetch)
+prefetch: Any = _Deferred(lambda: _compiler().prefetcher(to_write=False))
 """`prefetch(array, flat_index)` hints, in a kernel, that an element will be needed soon."""
+prefetch_to_write: Any = _Deferred(lambda: _compiler().prefetcher(to_write=True))

@@ -13,7 +13,7 @@ import numpy as np
 
 from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Floats
-from nodelabel.core.jit import vector_kernel
+from nodelabel.core.jit import prefetch_to_write, vector_kernel
 from nodelabel.core.progress import progress
 from nodelabel.core.threads import even_blocks, row_blocks, run_blocks
 
@@ -152,6 +152,8 @@ def _turn(
 ) -> None:
     """Step along `direction`, and replace it with the next."""
     for row in range(np.uint64(start), np.uint64(stop)):
+        # After a product, the other cores hold copies of these lines, and giving them up takes a while.
+        prefetch_to_write(direction, np.int64(row) * len(keep) + 256)
         for column in range(len(width) or len(keep)):
             old = direction[row, column]
             values[row, column] += length[column] * old
