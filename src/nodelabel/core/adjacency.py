@@ -103,11 +103,11 @@ class Adjacency:
 
     def multiply_rows(self, start: int, stop: int, dense: Floats, product: Floats) -> None:
         """Fill some rows of the product with a C-ordered matrix, on this thread."""
-        arrays, width = (self.indptr, self.indices, self.weights, dense, product), dense.shape[1]
+        arrays, width = (self.indptr, self.indices, self.weights), dense.shape[1]
         if width >= WIDE:
-            _multiply_wide_rows(start, stop, *arrays)
-        elif width:
-            _multiply_narrow_rows(start, stop, *arrays, (0,) * min(width, 6))
+            _multiply_wide_rows(start, stop, *arrays, dense, product)
+        elif width:  # a reshape inside the kernel would make it ten times slower to load
+            _multiply_narrow_rows(start, stop, *arrays, dense.reshape(-1), product, (0,) * min(width, 6))
 
 
 @kernel
@@ -157,7 +157,7 @@ def _multiply_narrow_rows(
     indptr: Ints,
     indices: Ints,
     weights: Floats,
-    dense: Floats,
+    flat: Floats,
     product: Floats,
     group: tuple[int, ...],
 ) -> None:
@@ -166,8 +166,8 @@ def _multiply_narrow_rows(
     A tuple's length is part of its type, so the tests on `size` vanish when this compiles. Unsigned indices spare
     Numba's wrap-around.
     """
-    width, size, index = dense.shape[1], len(group), np.uint64
-    flat, final_entry = dense.reshape(-1), index(max(len(indices) - 1, 0))
+    width, size, index = product.shape[1], len(group), np.uint64
+    final_entry = index(max(len(indices) - 1, 0))
     for row in range(start, stop):
         for wanted in range(0, width, size):
             first = min(wanted, width - size)
