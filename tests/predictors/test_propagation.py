@@ -71,7 +71,7 @@ def test_the_narrow_types_of_large_networks_change_nothing(shape, method, unit):
 def test_a_warm_start_ends_where_a_cold_one_does(shape):
     dataset, labels, free, _, _ = problem(*shape)
     harmonic = create("harmonic")
-    warm = harmonic.refit(dataset, labels, harmonic.draft().fit(dataset, labels[1:], None))
+    warm = harmonic.fit_warm(dataset, labels, harmonic.draft().fit(dataset, labels[1:], None))
     np.testing.assert_allclose(warm.mass[free], harmonic.fit(dataset, labels, None).mass[free], atol=1e-4)
 
 
@@ -90,7 +90,7 @@ def test_a_warm_start_leaves_nothing_stale(weight):
     for more in ([], [("a", "w", 1)]):
         dataset, harmonic = nl.load(edges + more), create("harmonic")
         labels = nl.Labels(dataset.network.index_of(["h", "a", "b"]), np.array([1, 0, 1]), ("A", "B"))
-        warm = harmonic.refit(dataset, labels, harmonic.fit(dataset, labels[1:], None))
+        warm = harmonic.fit_warm(dataset, labels, harmonic.fit(dataset, labels[1:], None))
         np.testing.assert_allclose(warm.mass[dataset.network.index_of(list("xyz"))], [[0, 1]] * 3, atol=0.01)
 
 

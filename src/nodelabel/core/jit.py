@@ -17,12 +17,12 @@ def kernel(function: Function) -> Function:
     Numba's own `parallel=True` is not used: it compiles several times slower, and its pools are not safe
     to enter from two threads or after a fork.
     """
-    return cast(Function, _Deferred(lambda: _dispatcher(function, set())))
+    return cast(Function, _Deferred(lambda: _compiler().dispatcher(function, set())))
 
 
 def vector_kernel(function: Function) -> Function:
     """A `kernel` whose floating-point sums may be reordered, so that its loops use vector instructions."""
-    return cast(Function, _Deferred(lambda: _dispatcher(function, {"reassoc", "contract", "nsz", "arcp"})))
+    return cast(Function, _Deferred(lambda: _compiler().dispatcher(function, {"reassoc", "contract", "nsz", "arcp"})))
 
 
 def expect_kernels() -> None:
@@ -58,10 +58,6 @@ class _Deferred:
 
 def _compiler() -> Any:
     return import_module(_COMPILER)
-
-
-def _dispatcher(function: Callable[..., Any], fastmath: set[str]) -> Any:
-    return _compiler().dispatcher(function, fastmath)
 
 
 prefetch: Any = _Deferred(lambda: _compiler().prefetcher(to_write=False))

@@ -80,7 +80,7 @@ def fit_and_assess(
     with progress("Fitting"):
         if testable and isinstance(predictor, StartsWarm):
             held_out, fitted = _cross_validate(predictor, dataset, labels, dealing, hide_all)
-            fitted = predictor.refit(dataset, labels, fitted)
+            fitted = predictor.fit_warm(dataset, labels, fitted)
         else:
             fitted = predictor.fit(dataset, labels, np.random.default_rng(seed))
     shares = (labels.counts + 1) / (labels.counts + 1).sum()

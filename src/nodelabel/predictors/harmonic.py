@@ -37,9 +37,9 @@ class Harmonic:
         return replace(self, tolerance=max(self.tolerance, DRAFT_TOLERANCE))
 
     def fit(self, dataset: Dataset, labels: Labels, rng: np.random.Generator) -> MassEverywhere:
-        return self.refit(dataset, labels, None)
+        return self.fit_warm(dataset, labels, None)
 
-    def refit(self, dataset: Dataset, labels: Labels, earlier: MassEverywhere | None) -> MassEverywhere:
+    def fit_warm(self, dataset: Dataset, labels: Labels, earlier: MassEverywhere | None) -> MassEverywhere:
         network, adjacency = dataset.network, dataset.network.adjacency
         known = labels.per_node(network.size)
         # With few labels the solve is long, and repays an order that keeps neighbours close in memory.

@@ -35,7 +35,7 @@ class HasDraft(Protocol):
 
 @runtime_checkable
 class StartsWarm(Protocol):
-    def refit(self, dataset: Dataset, labels: Labels, earlier: Any) -> Fitted:
+    def fit_warm(self, dataset: Dataset, labels: Labels, earlier: Any) -> Fitted:
         """As `fit`, but sooner done from what this method or its draft fitted to nearly the same labels."""
 
 

@@ -1,4 +1,4 @@
-"""Walks between nodes that lie close in some coordinates, whether or not they are linked (Liu, He and Chang 2010)."""
+"""Walks between nodes that lie close in some coordinates, whether or not they are linked."""
 
 from __future__ import annotations
 
