@@ -201,3 +201,9 @@ def test_add_health_reaches_the_talks_accuracy(shared, method):
     options = {"protocol": "inductive", "train_share": 0.9, "repeats": 25, "params": {"dims": 4}}
     result = nl.compare(folder / "edges.csv.gz", folder / "labels.csv", methods=[method], **options)
     assert result.table["error"][0].as_py() <= 0.14
+
+
+def test_a_good_fit_has_no_warning_and_only_predict_needs_an_unlabelled_node(world):
+    result = nl.embed(world.table, world.known(0.5), dims=2)
+    assert result.summary["warnings"] == result.space.project([("new", "n1")]).summary["warnings"] == []
+    assert "nothing to predict" in nl.predict(world.table, world.labels, method="vote").summary["warnings"][0]

@@ -79,6 +79,8 @@ def predict(
         "unanswered": int((~answered).sum()),
     }
     trust, warnings = trust_summary(assessed, dataset, nodes, confidence, min_confidence)
+    if not len(nodes):
+        warnings.insert(0, "Every node has a label, so there is nothing to predict. Leave unknown labels empty.")
     summary |= trust | {"warnings": warnings}
     return Prediction(pa.table(columns), summary, dataset, predictor, assessed, nodes, probabilities)
 

@@ -29,8 +29,6 @@ def trust_summary(
         "evidence": fitted.importances() if isinstance(fitted, WeighsEvidence) else {},
     }
     warnings = [*(fitted.warnings if isinstance(fitted, HasWarnings) else []), *_repeated_labels(dataset, labels)]
-    if not len(nodes):
-        warnings.append("Every node has a label, so there is nothing to predict. Leave unknown labels empty.")
     if estimate is None:
         return summary, [
             *warnings,
