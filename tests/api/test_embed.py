@@ -207,3 +207,8 @@ def test_a_good_fit_has_no_warning_and_only_predict_needs_an_unlabelled_node(wor
     result = nl.embed(world.table, world.known(0.5), dims=2)
     assert result.summary["warnings"] == result.space.project([("new", "n1")]).summary["warnings"] == []
     assert "nothing to predict" in nl.predict(world.table, world.labels, method="vote").summary["warnings"][0]
+
+
+def test_later_labels_did_not_choose_the_dimensions():
+    assert not nl.LatentSpace().fit(CLIQUES).relabel(SIDES).embedding().summary["dims_chosen"]
+    assert nl.LatentSpace().fit(CLIQUES, SIDES).relabel(SIDES).embedding().summary["dims_chosen"]

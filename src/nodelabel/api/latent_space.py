@@ -77,7 +77,8 @@ class LatentSpace:
         if known is not None and self.dims is None:
             dims = predictor.best_dims(dataset, known, np.random.default_rng(self.seed))
         space = space_of(dataset, predictor.settings(dims))
-        self._fitted = _Fitted(space, known, self.classifier, dataset.aliases, dataset)
+        dims_chosen = known is not None and self.dims is None
+        self._fitted = _Fitted(space, known, self.classifier, dataset.aliases, dataset, dims_chosen)
         return self
 
     def relabel(self, labels: Source, *, node_column: str | None = None, label_column: str | None = None) -> Self:
@@ -86,7 +87,7 @@ class LatentSpace:
         state = self._state
         options: ReadOptions = {"node_column": node_column, "label_column": label_column}
         read, known = load_labelled(state.nodes, labels, options)
-        self._fitted = _Fitted(state.space, known, self.classifier, state.aliases, state.dataset, read.reading.notes)
+        self._fitted = replace(state, labels=known, classifier=self.classifier, notes=read.reading.notes)
         return self
 
     def with_classifier(self, classifier: Any) -> Self:
@@ -236,7 +237,7 @@ class LatentSpace:
         summary = dataset_summary(dataset)
         summary |= {"task": task, "placed": placed, "space_nodes": int(space.placed.sum())}
         summary |= vars(space.settings) | vars(space.fit) | {"intercept": space.intercept, "warnings": space.warnings}
-        summary["dims_chosen"] = self.dims is None and state.labels is not None
+        summary["dims_chosen"] = state.dims_chosen
         summary["notes"] += state.notes
         if dataset.attributes:
             summary["notes"].append("The attributes are not used: positions come from ties alone.")
@@ -276,6 +277,7 @@ class _Fitted:
     classifier: Any
     aliases: dict[str, str]
     dataset: Dataset | None = None  # not kept on disk
+    dims_chosen: bool = False
     notes: list[str] = field(default_factory=list)
 
     @cached_property
