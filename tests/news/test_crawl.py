@@ -161,6 +161,8 @@ def test_guids_are_not_trusted_and_an_article_has_the_tags_of_all_its_feeds(site
     assert sql(tags) == [("London",), ("Paris",), ("money",), ("sport",), ("uk",)]
     crawl(("/two", "business", ""))
     assert sql(tags) == [("London",), ("business",), ("sport",), ("uk",)]
+    crawl(("/one", "", ""))
+    assert sql(tags) == [("business",)]
 
 
 def test_items_that_share_one_link_are_all_kept(site, crawl, sql):

@@ -94,9 +94,8 @@ class Round:
             for url, tags in feeds.items():
                 self.store.execute("INSERT OR IGNORE INTO feeds (url) VALUES (?)", (url,))
                 feed = scalar(self.store, "SELECT id FROM feeds WHERE url = ?", url)
-                if tags:
-                    self.store.execute("DELETE FROM feed_tags WHERE feed = ?", (feed,))
-                    self.store.executemany("INSERT INTO feed_tags VALUES (?, ?, ?)", [(feed, *tag) for tag in tags])
+                self.store.execute("DELETE FROM feed_tags WHERE feed = ?", (feed,))
+                self.store.executemany("INSERT INTO feed_tags VALUES (?, ?, ?)", [(feed, *tag) for tag in tags])
 
     async def _visit(
         self, title: str, job: Callable[..., Awaitable[None]], rows: Sequence[Row], deadline: float
