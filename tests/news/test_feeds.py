@@ -86,3 +86,10 @@ def test_no_text_in_a_feed_stops_the_crawler(text):
         items = parse_feed(json.dumps({"version": "https://jsonfeed.org/version/1", "items": [entry]}).encode(), A)
     for item in items:
         assert b"\0" not in (plain_text(item.title) + plain_text(item.content) + item.url + item.key).encode()
+
+
+@pytest.mark.parametrize("ampersand", ["&", "&amp;", "&#38;"])
+def test_an_address_in_opml_keeps_its_parameters(file, ampersand):
+    url = f"{A}?id=1&section=sport&region=uk"
+    opml = f'<opml><body><outline xmlUrl="{url.replace("&", ampersand)}"/></body></opml>'
+    assert list(read_feed_list(file("feeds.opml", opml))) == [url]

@@ -37,6 +37,7 @@ def read_feed_list(source: Any) -> dict[str, Tags]:
 
 def opml_feeds(text: str, name: str) -> Iterator[tuple[str, Tags]]:
     """Topics are the enclosing folders and the `category` attribute. Exports are often not well-formed XML."""
+    text = re.sub(r"&(?!#?\w+;)", "&amp;", text)  # HTML would read the "&sect" of "&section=" as a sign
     with warnings.catch_warnings(action="ignore"):
         outlines = BeautifulSoup(text, "html.parser", multi_valued_attributes=None).find_all("outline")
     for outline in outlines:
