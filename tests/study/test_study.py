@@ -184,3 +184,10 @@ def test_a_newer_or_foreign_store_is_refused_and_left_alone(study, script, messa
     with pytest.raises(InputError, match=message):
         nl.run_study(study)
     assert path.read_bytes() == before
+
+
+def test_other_methods_can_be_run_from_a_study_with_parameters(study):
+    assert set(nl.run_study(study, methods="vote").table["method"].to_pylist()) == {"vote"}
+    study.write_text(STUDY.replace("members", "memberz"))
+    with pytest.raises(InputError, match="memberz"):
+        nl.run_study(study, methods="vote")

@@ -64,7 +64,7 @@ def compare(
     'vote'
     """
     design = Design(train_share, repeats, one_vs_rest, protocol, stratify, target, top, refits, seed)
-    predictors = _predictors(methods, params)
+    predictors = registry.create_all(_named(methods), params)
     comparison, _ = _compare(*load_labelled(data, labels, options), predictors, design, split, groups)
     _refuse_if_none_ran(comparison.summary["results"])
     return comparison
@@ -77,7 +77,11 @@ def run_study(path: Path, *, methods: Methods | None = None) -> Study:
     settings or method have changed.
     """
     plan = read_plan(pathlib.Path(path).expanduser())
-    predictors = _predictors(plan.methods if methods is None else methods, plan.params)
+    chosen = _named(plan.methods if methods is None else methods)
+    # The file's parameters may be for methods of its own that are left out this time.
+    own = {name: name for name in registry.METHODS if name in _expanded(" ".join(plan.methods))}
+    created = registry.create_all({**own, **chosen}, plan.params)
+    predictors = {name: created[name] for name in chosen}
     prints = {name: fingerprints.of_predictor(predictor) for name, predictor in predictors.items()}
     tables, repeats, settings, run, resumed = [], [], [], 0, 0
     with open_store(plan.results) as store:
@@ -165,13 +169,16 @@ def _compare(
     return Comparison(table, summary, standings.repeats_table(trials), dataset, labels, splits, curves), trials
 
 
-def _predictors(methods: Methods, params: Mapping[str, Any] | None) -> dict[str, Predictor]:
+def _expanded(names: str) -> list[str]:
+    return [name for word in names.replace(",", " ").split() for name in registry.GROUPS.get(word, [word])]
+
+
+def _named(methods: Methods) -> dict[str, str | Predictor]:
     named: dict[str, str | Predictor] = dict(methods) if isinstance(methods, Mapping) else {}
     listed: Any = methods if isinstance(methods, list | tuple | set) else [methods]
     for method in [] if isinstance(methods, Mapping) else listed:
         if isinstance(method, str):
-            words = method.replace(",", " ").split()
-            named |= {name: name for word in words for name in registry.GROUPS.get(word, [word])}
+            named |= {name: name for name in _expanded(method)}
         elif named.setdefault(registry.name_of(method), method) is not method:
             raise InputError(f"Two methods are called {registry.name_of(method)!r}. Pass a dict from names to methods.")
     if not named:
@@ -181,7 +188,7 @@ def _predictors(methods: Methods, params: Mapping[str, Any] | None) -> dict[str,
             raise InputError(
                 f"The method {name!r} is {method!r}. Give a name, or an object with fit(dataset, labels, rng)."
             )
-    return registry.create_all(named, params)
+    return named
 
 
 def _refuse_if_none_ran(rows: list[standings.Row]) -> None:
