@@ -191,3 +191,11 @@ def test_other_methods_can_be_run_from_a_study_with_parameters(study):
     study.write_text(STUDY.replace("members", "memberz"))
     with pytest.raises(InputError, match="memberz"):
         nl.run_study(study, methods="vote")
+
+
+def test_the_store_may_be_in_the_home_folder(study, tmp_path, monkeypatch):
+    (tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    study.write_text(f'results = "~/kept.db"{STUDY}')
+    nl.run_study(study)
+    assert (tmp_path / "home/kept.db").is_file()

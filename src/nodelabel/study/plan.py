@@ -86,7 +86,7 @@ def read_plan(path: Path) -> Plan:
         raise InputError(f"{path} is not TOML: {error}. Write a Windows path with / or in single quotes.") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    results = path.parent / study.get("results", f"{path.stem}.results.db")
+    results = path.parent / (Path(study["results"]).expanduser() if "results" in study else f"{path.stem}.results.db")
     methods = [str(method) for method in _as_list(study.get("methods", "paper"))]
     return Plan(path, methods, dict(_flattened(study.get("params", {}))), results, networks)
 
