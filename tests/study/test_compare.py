@@ -191,6 +191,13 @@ def test_a_target_is_judged_by_its_ranking():
     assert result.curves["harmonic"].found[-1] == 15
 
 
+def test_exported_splits_without_training_labels_can_be_read_back_online(made):
+    first = compare(made, "vote", protocol="online", train_share=0)
+    assert figures(compare(made, "vote", protocol="online", split=first.splits_table())) == figures(first)
+    with pytest.raises(InputError, match="both train and test"):
+        compare(made, "vote", split=first.splits_table())
+
+
 def test_exported_splits_give_the_same_results(cli, files, tmp_path):
     def errors(*more):
         summary = json.loads(cli("compare", *files, "--methods", "vote,gpa-dfst", "--json", *more).out)

@@ -134,7 +134,8 @@ def _compare(
     groups: Source,
     memory: Memory | None = None,
 ) -> tuple[Comparison, Trials]:
-    given, split_notes = (None, []) if split is None else read_splits(split, dataset, labels)
+    online = design.protocol == "online"
+    given, split_notes = (None, []) if split is None else read_splits(split, dataset, labels, online=online)
     units, group_notes = (None, []) if groups is None else read_groups(groups, dataset, labels)
     splits, tasks = design.splits(labels, given, units), {task.name: task for task in design.tasks(labels)}
     # A graph file's node attributes may hold the hidden labels.

@@ -28,7 +28,7 @@ REPEAT_NAMES = ("repeat", "fold", "run", "split")
 GROUP_NAMES = ("group", "groupid", "cluster")
 
 
-def read_splits(source: Source, dataset: Dataset, labels: Labels) -> tuple[list[Split], list[str]]:
+def read_splits(source: Source, dataset: Dataset, labels: Labels, *, online: bool) -> tuple[list[Split], list[str]]:
     """From the columns node, part and, for several splits, repeat. Also return notes for the user."""
     table = read_table(source, header_words={*NODE_NAMES, *PART_NAMES, *REPEAT_NAMES}, role="the split")
     repeat = _named(table, REPEAT_NAMES, other_than=_named(table, PART_NAMES))
@@ -48,7 +48,7 @@ def read_splits(source: Source, dataset: Dataset, labels: Labels) -> tuple[list[
     for index in sorted(range(len(names)), key=lambda index: (len(str(names[index])), str(names[index]))):
         side = _one_value_each(table, node, rows_of[index], positions, parts, len(labels), "part")
         splits.append(Split(np.flatnonzero(side == TRAIN), np.flatnonzero(side == TEST)))
-        if not len(splits[-1].train) or not len(splits[-1].test):
+        if not (online or len(splits[-1].train)) or not len(splits[-1].test):
             which = f", repeat {names[index]}" if repeat else ""
             raise InputError(f"{table.name}{which}: a split needs labelled nodes in both train and test. Add some.")
     return splits, notes
