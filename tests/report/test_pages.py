@@ -116,6 +116,9 @@ def test_no_folder_is_named(relative, tmp_path, cli, monkeypatch):
         ("mine (failed): No such file: '/home/ann/model.bin'", "mine (failed): No such file: 'model.bin'"),
         ("Not in gone/since/labels.csv: 3.", "Not in labels.csv: 3."),
         ("Columns: km/h, and/or 1 / 2.", "Columns: km/h, and/or 1 / 2."),
+        ("Not in /home/ann/a.csv, 2 ('/r/python', '/r/rust').", "Not in a.csv, 2 ('/r/python', '/r/rust')."),
+        ("Absent: 2 ('https://x.org/a.html', 'vuejs/vue.js').", "Absent: 2 ('https://x.org/a.html', 'vuejs/vue.js')."),
+        ("Not in /home/ann/Bob's case/Sue's/a.csv: 3.", "Not in a.csv: 3."),
     ],
 )
 def test_paths_in_notes(note, cleaned):

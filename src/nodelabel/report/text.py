@@ -12,6 +12,8 @@ from nodelabel.io.terminal import printable
 
 LONGEST_TEXT = 240
 _ABSOLUTE_FOLDER = re.compile(r"""(?<![^\s('"])(?:~\w*|\.\.?|[A-Za-z]:)?[/\\](?=\S)(?:(?:(?!: ).)*[/\\])?""")
+_QUOTED = re.compile(r"((?<![^\s(])'[^']*'(?!\w))")
+_QUOTED_FILE = re.compile(r"'(?:~|[A-Za-z]:)?[/\\].*\.\w+'")
 _FOLDER_OF_A_FILE = re.compile(r"""[^\s('"]+[/\\](?=[^/\\]+\.[A-Za-z]\w*\b)""")
 
 
@@ -79,14 +81,20 @@ def without_folders(sentence: str) -> str:
     >>> without_folders("Nodes without a row in /home/ann/Project X/staff.csv: 3. The label 'n/a' was read as empty.")
     "Nodes without a row in staff.csv: 3. The label 'n/a' was read as empty."
     """
+    parts = _QUOTED.split(sentence)  # ids and classes stand in quotes, and may have slashes of their own
+    kept = (part if at % 2 and not _QUOTED_FILE.match(part) else _last_parts(part) for at, part in enumerate(parts))
+    return printable("".join(kept))
+
+
+def _last_parts(sentence: str) -> str:
     sentence = _ABSOLUTE_FOLDER.sub("", sentence)
     # Only the disk can tell where a relative path with spaces begins.
     for end in reversed([found.end() for found in re.finditer(r"[/\\]", sentence)]):
         starts = (found.start() for found in re.finditer(r"""(?<![^\s('"])\S""", sentence[:end]))
         start = next((start for start in starts if _is_folder(sentence[start:end])), None)
         if start is not None and sentence[start:end].strip("/\\"):
-            return without_folders(sentence[:start] + sentence[end:])
-    return printable(_FOLDER_OF_A_FILE.sub("", sentence))
+            return _last_parts(sentence[:start] + sentence[end:])
+    return _FOLDER_OF_A_FILE.sub("", sentence)
 
 
 def _is_folder(text: str) -> bool:
