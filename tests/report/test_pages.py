@@ -164,3 +164,7 @@ def test_a_notebook_gets_the_answer_without_a_script(kind):
 def test_results_are_light_to_import():
     code = "import sys, nodelabel.api.result; print({'jinja2', 'numba', 'matplotlib'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_what_was_read_is_counted_as_in_the_summary():
+    assert dict(page_of(nl.describe([*PAIR, ("a", "a")])).facts)["Read"].endswith("2 rows, 1 self loop")

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.errors import counted
 from nodelabel.report import axes
 from nodelabel.report.bar_charts import bar_chart
 from nodelabel.report.chart import Chart, Key, Line, Mark, Points, Segments, height_of_rows
 from nodelabel.report.colours import ACCENT, FAINT, INK
-from nodelabel.report.text import counted, percent
+from nodelabel.report.text import percent
 
 MOST_CLASSES, MOST_COMPONENTS, MOST_DEGREES = 40, 8, 60
 
@@ -23,7 +24,7 @@ def degree_chart(degrees: Ints) -> Chart:
                 present.searchsorted(np.geomspace(present[0], present[-1], MOST_DEGREES)).clip(max=len(present) - 1)
             )
         ]
-    tips = [f"{counted(at_least[degree], 'node')} with {degree:,} or more" for degree in present]
+    tips = [f"{counted(at_least[degree], 'nodes')} with {degree:,} or more" for degree in present]
     marks: list[Mark] = [Line(present, at_least[present]), Points(present, at_least[present], radii=3.2, tips=tips)]
     x, y = (
         axes.logarithmic("contacts", 1, present[-1]),
@@ -37,7 +38,7 @@ def components_chart(components: Ints) -> Chart:
     sizes = np.sort(np.bincount(components))[::-1]
     names = ["largest", *(f"no. {place}" for place in range(2, min(len(sizes), MOST_COMPONENTS) + 1))]
     if len(sizes) > MOST_COMPONENTS:
-        names.append(counted(len(sizes) - MOST_COMPONENTS, "other"))
+        names.append(counted(len(sizes) - MOST_COMPONENTS, "others"))
         sizes = np.append(sizes[:MOST_COMPONENTS], sizes[MOST_COMPONENTS:].sum())
     caption = "No path leads from one component to another, so labels cannot spread between them."
     figures = [f"{size:,}" for size in sizes]

@@ -26,14 +26,6 @@ def shown(text: str, longest: int = LONGEST_TEXT) -> str:
     return printable(text if len(text) <= longest else text[: longest - 1] + "…")
 
 
-def counted(count: int, noun: str) -> str:
-    """
-    >>> counted(1, "class"), counted(1200, "class")
-    ('1 class', '1,200 classes')
-    """
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
-
-
 def percent(share: float | None, decimals: int = 0) -> str:
     """Rounding never claims certainty.
 

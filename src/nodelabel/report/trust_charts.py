@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from nodelabel.core.errors import counted
 from nodelabel.report import axes
 from nodelabel.report.chart import FULL_WIDTH, HALF_WIDTH, Boxes, Chart, Key, Line, Mark, Points, Segments, Texts
 from nodelabel.report.colours import ACCENT, HIGHLIGHT, INK, MUTED, tint
-from nodelabel.report.text import counted, percent, shown
+from nodelabel.report.text import percent, shown
 from nodelabel.scoring.estimate import Estimate, wilson_interval
 
 MOST_CLASSES, MOST_IN_HALF_WIDTH, MOST_WITH_FIGURES = 50, 8, 24
@@ -54,7 +55,7 @@ def calibration_chart(estimate: Estimate) -> Chart:
     claimed, measured = np.bincount(group, confidence) / sizes, np.bincount(group, right) / sizes
     low, high = np.array([wilson_interval(*pair) for pair in zip(measured, sizes, strict=True)]).T
     tips = [
-        f"{counted(size, 'answer')}: {percent(said)} confident, {percent(share)} right"
+        f"{counted(size, 'answers')}: {percent(said)} confident, {percent(share)} right"
         for size, said, share in zip(sizes, claimed, measured, strict=True)
     ]
     least = min(claimed.min(), low.min(), 0.5)

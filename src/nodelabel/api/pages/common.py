@@ -3,17 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
+from nodelabel.core.errors import counted
 from nodelabel.report.page import Stat, Verdict
-from nodelabel.report.text import counted, percent, shown
+from nodelabel.report.text import percent, shown
 
 UNTESTED = Verdict("Untested", "careful")
 
 
 def input_facts(summary: Mapping[str, Any]) -> list[tuple[str, str]]:
     shape = ("directed" if summary["directed"] else "undirected") + ", weighted" * summary["weighted"]
-    read = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in summary["read"].items() if count)
+    read = ", ".join(counted(count, name.replace("_", " ")) for name, count in summary["read"].items() if count)
     facts = {
-        "Network": f"{counted(summary['nodes'], 'node')} and {counted(summary['edges'], 'edge')}, {shape}",
+        "Network": f"{counted(summary['nodes'], 'nodes')} and {counted(summary['edges'], 'edges')}, {shape}",
         "Read": summary["kind"] + f": {read}" * bool(read),
         "Method": shown(summary.get("method", "")),
         "Seed": str(summary.get("seed", "")),

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from nodelabel.api.describe import Description
 from nodelabel.api.pages.common import input_facts
+from nodelabel.core.errors import counted
 from nodelabel.core.labels import Labels
 from nodelabel.report import shape_charts
 from nodelabel.report.chart import Chart
@@ -15,7 +16,7 @@ from nodelabel.report.colours import ACCENT, class_colours
 from nodelabel.report.explorer import Explorer
 from nodelabel.report.maps import Colouring, network_map
 from nodelabel.report.page import Page, Section, Stat, Table
-from nodelabel.report.text import counted, file_name, percent
+from nodelabel.report.text import file_name, percent
 
 CLEAR_ODDS = 1.3
 
@@ -34,7 +35,7 @@ def description_page(result: Description) -> Page:
     return Page(
         "Description",
         file_name(summary["input"]),
-        f"{counted(summary['nodes'], 'node')} and {counted(summary['edges'], 'edge')}{finding}",
+        f"{counted(summary['nodes'], 'nodes')} and {counted(summary['edges'], 'edges')}{finding}",
         lead,
         stats=_stats(summary),
         explorer=_explorer(result, colours),
@@ -85,7 +86,7 @@ def _stats(summary: Mapping[str, Any]) -> list[Stat]:
     if "labelled" not in summary:
         return [Stat("Nodes", f"{summary['nodes']:,}"), Stat("Edges", f"{summary['edges']:,}"), *stats]
     stats.insert(
-        0, Stat("Labelled", f"{summary['labelled']:,}", f"nodes, in {counted(len(summary['classes']), 'class')}")
+        0, Stat("Labelled", f"{summary['labelled']:,}", f"nodes, in {counted(len(summary['classes']), 'classes')}")
     )
     if summary["irregularity"] is not None:
         stats.insert(

@@ -11,6 +11,7 @@ from nodelabel.api.embedding import MODEL_WORDS, Embedding
 from nodelabel.api.pages.common import accuracy_stats, accuracy_verdict, input_facts
 from nodelabel.api.pages.prediction import class_codes
 from nodelabel.core.arrays import Ints
+from nodelabel.core.errors import counted
 from nodelabel.core.network import Network
 from nodelabel.dataset.nodes import find_nodes
 from nodelabel.report.bar_charts import bar_chart
@@ -20,7 +21,7 @@ from nodelabel.report.latent_map import Stressed, latent_map
 from nodelabel.report.maps import Colouring
 from nodelabel.report.page import Page, Section, Stat, Table
 from nodelabel.report.sampling import some_of
-from nodelabel.report.text import counted, file_name, shown
+from nodelabel.report.text import file_name, shown
 
 MOST_NEW, MOST_MOVED, MOVES_IN_A_CHART = 1000, 25, 15
 _TABLES = {
@@ -65,12 +66,12 @@ def _answer(summary: Mapping[str, Any]) -> tuple[str, str]:
         lead = (
             "Each node was placed again from its later ties. A move of 1 changes the odds of a tie by up to 2.7 times."
         )
-        return f"{counted(placed, 'node')} placed again. The median move is {summary['median_move']:.2f}.", lead
+        return f"{counted(placed, 'nodes')} placed again. The median move is {summary['median_move']:.2f}.", lead
     if summary["task"] == "fit":
-        headline = f"{counted(placed, 'node')} placed in {counted(summary['dims'], 'dimension')}"
+        headline = f"{counted(placed, 'nodes')} placed in {counted(summary['dims'], 'dimensions')}"
         lead = "Each node has a position, such that close nodes are likely to be tied. No label moved a position."
     else:
-        headline = f"{counted(placed, 'new node')} placed among {summary['space_nodes']:,}"
+        headline = f"{counted(placed, 'new nodes')} placed among {summary['space_nodes']:,}"
         lead = "Each new node was placed by its ties, in a space that was fitted earlier."
     if accuracy is not None:
         lead += f" The classifier ({shown(summary['classifier'])}) was tested on {summary['hidden_labels']:,} of the"

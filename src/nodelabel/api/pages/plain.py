@@ -6,18 +6,19 @@ from nodelabel.api.advice import Advice
 from nodelabel.api.explanation import CLASSES_LISTED, Explanation
 from nodelabel.api.pages.common import accuracy_stats, accuracy_verdict, input_facts
 from nodelabel.api.result import Result
+from nodelabel.core.errors import counted
 from nodelabel.predictors.wording import spoken
 from nodelabel.report.bar_charts import bar_chart
 from nodelabel.report.chart import Chart
 from nodelabel.report.page import Page, Section, Table
-from nodelabel.report.text import counted, file_name, percent, shown
+from nodelabel.report.text import file_name, percent, shown
 
 
 def plain_page(result: Result) -> Page:
     source = file_name(result.summary["input"]) if "input" in result.summary else ""
     table = Table.of("The table", "", result.table)
     return Page(
-        "Result", source, counted(len(result), "row"), opening=[Section("", [table])], notes=result.summary_lines()
+        "Result", source, counted(len(result), "rows"), opening=[Section("", [table])], notes=result.summary_lines()
     )
 
 
@@ -25,12 +26,12 @@ def advice_page(result: Advice) -> Page:
     summary = result.summary
     if "disputed" in summary:
         kind, title = "Audit of labels", "The labels, most doubtful first"
-        headline = f"The network suggests another class for {summary['disputed']:,} of {counted(len(result), 'label')}"
+        headline = f"The network suggests another class for {summary['disputed']:,} of {counted(len(result), 'labels')}"
         lead = "Each label was hidden and predicted. A dispute is only a reason to check: the method also errs."
         caption = "The score is 1 less the probability that the given label got while it was hidden."
     else:
         kind, title = "What to label next", "The nodes, most useful first"
-        headline = f"{counted(len(result), 'node')} to label next"
+        headline = f"{counted(len(result), 'nodes')} to label next"
         lead, caption = (
             "These are doubtful themselves, and close to other doubtful nodes.",
             "The score only orders them.",

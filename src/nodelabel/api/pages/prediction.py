@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from nodelabel.api.pages.common import accuracy_stats, accuracy_verdict, input_facts
 from nodelabel.api.prediction import Prediction
 from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.errors import counted
 from nodelabel.core.labels import Labels
 from nodelabel.report.bar_charts import evidence_chart
 from nodelabel.report.chart import HALF_WIDTH, Chart
@@ -17,7 +18,7 @@ from nodelabel.report.colours import class_colours
 from nodelabel.report.explorer import Explorer
 from nodelabel.report.maps import Colouring, network_map
 from nodelabel.report.page import Page, Section, Stat, Table
-from nodelabel.report.text import counted, file_name, percent
+from nodelabel.report.text import file_name, percent
 from nodelabel.report.trust_charts import calibration_chart, confusion_chart, coverage_chart
 from nodelabel.scoring.estimate import FEWEST_LABELS, Estimate
 
@@ -32,7 +33,7 @@ def prediction_page(result: Prediction) -> Page:
     if estimate is not None:
         tested = [calibration_chart(estimate)] if estimate.has_evidence.any() else []
         charts = [*tested, coverage_chart(estimate, summary["baseline_accuracy"]), confusion_chart(estimate), *charts]
-    answered = Stat("Answered", f"{summary['predicted']:,}", f"of {counted(len(result), 'unlabelled node')}")
+    answered = Stat("Answered", f"{summary['predicted']:,}", f"of {counted(len(result), 'unlabelled nodes')}")
     return Page(
         "Predicted labels",
         file_name(summary["input"]),
@@ -62,8 +63,8 @@ def _is_wide(chart: Chart) -> bool:
 
 def _answer(result: Prediction) -> tuple[str, str]:
     summary = result.summary
-    predicted, accuracy = counted(summary["predicted"], "label"), summary.get("accuracy_when_answered")
-    known, classes = counted(summary["labelled"], "known label"), counted(len(summary["classes"]), "class")
+    predicted, accuracy = counted(summary["predicted"], "labels"), summary.get("accuracy_when_answered")
+    known, classes = counted(summary["labelled"], "known labels"), counted(len(summary["classes"]), "classes")
     lead = f"The method learned from {known} in {classes}."
     if summary["estimated_accuracy"] is not None:
         tested = "these" if summary["hidden_labels"] == summary["labelled"] else f"{summary['hidden_labels']:,} of them"
@@ -72,7 +73,7 @@ def _answer(result: Prediction) -> tuple[str, str]:
             " The estimate holds as far as the labelled nodes are like the others."
         )
     if summary["unanswered"]:
-        lead += f" It left {counted(summary['unanswered'], 'node')} unanswered, for lack of evidence or confidence."
+        lead += f" It left {counted(summary['unanswered'], 'nodes')} unanswered, for lack of evidence or confidence."
     if not summary["predicted"]:
         return "No node got an answer" if len(result) else "Every node already has a label", lead
     if accuracy is None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from nodelabel.api.pages.common import UNTESTED, input_facts, passed
 from nodelabel.api.rank import SIGNIFICANCE, Ranking
+from nodelabel.core.errors import counted
 from nodelabel.dataset.labels import POSITIVE
 from nodelabel.predictors.wording import spoken
 from nodelabel.report.bar_charts import evidence_chart
@@ -13,7 +14,7 @@ from nodelabel.report.explorer import Explorer
 from nodelabel.report.maps import Colouring, network_map
 from nodelabel.report.page import Page, Section, Stat, Verdict
 from nodelabel.report.ranking_charts import alc_chart, lift_chart, roc_chart
-from nodelabel.report.text import counted, file_name, shown
+from nodelabel.report.text import file_name, shown
 
 MOST_HIGHLIGHTED = 100
 _NOT_A_TARGET = "#7f9fd8"
@@ -21,7 +22,7 @@ _NOT_A_TARGET = "#7f9fd8"
 
 def ranking_page(result: Ranking) -> Page:
     summary, target = result.summary, shown(spoken(result.summary["target"]), 60)
-    headline = f"{counted(summary['ranked'], 'node')} ranked " + (
+    headline = f"{counted(summary['ranked'], 'nodes')} ranked " + (
         "by likeness to the known ones" if target == POSITIVE else f"for {target}"
     )
     basis = (

@@ -12,12 +12,13 @@ import pyarrow.compute as pc
 
 from nodelabel.api.comparison import Comparison, Study, paper_table, protocol_words, remarks_on
 from nodelabel.api.pages.common import input_facts
+from nodelabel.core.errors import counted
 from nodelabel.predictors.wording import spoken
 from nodelabel.report.chart import Chart
 from nodelabel.report.method_charts import AUC_PRIME, ERROR, Measure, cost_chart, standings_chart
 from nodelabel.report.page import MOST_COLUMNS, Column, Page, Section, Stat, Table, Verdict
 from nodelabel.report.ranking_charts import lift_chart, roc_chart
-from nodelabel.report.text import counted, file_name, shown
+from nodelabel.report.text import file_name, shown
 from nodelabel.scoring.estimate import wilson_interval
 from nodelabel.scoring.significance import LEVEL
 from nodelabel.study.paper_table import PaperTable, legend
@@ -65,11 +66,11 @@ def study_page(result: Study) -> Page:
     headline, stats = "No method could be scored", []
     if leaders:
         verb = "is" if len(leaders) == 1 else "are each"
-        headline = f"{_listed(leaders)} {verb} best in {max(wins.values()):,} of {counted(len(settings), 'setting')}"
+        headline = f"{_listed(leaders)} {verb} best in {max(wins.values()):,} of {counted(len(settings), 'settings')}"
         name, count = good.most_common(1)[0]
         stats = [Stat("Most dependable", shown(name, 40), f"best or tied with it in {count:,} of {len(settings):,}")]
     stats += [
-        Stat("Settings", f"{len(settings):,}", f"on {counted(len({own['network'] for own in settings}), 'network')}"),
+        Stat("Settings", f"{len(settings):,}", f"on {counted(len({own['network'] for own in settings}), 'networks')}"),
         Stat("Methods", f"{len(settings[0]['average']):,}"),
         Stat(
             "Trials",
