@@ -168,3 +168,10 @@ def test_results_are_light_to_import():
 
 def test_what_was_read_is_counted_as_in_the_summary():
     assert dict(page_of(nl.describe([*PAIR, ("a", "a")])).facts)["Read"].endswith("2 rows, 1 self loop")
+
+
+def test_errors_that_differ_only_by_rounding_are_tied():
+    made = simulate.network(20, 60, 2, homophily=0.8, seed=44)
+    outcome = nl.compare(made.table, made.labels, methods="vote,harmonic")
+    assert page_of(outcome).headline == "harmonic and vote share the lowest error, 19.0%"
+    assert len({text for _, text in page_of(outcome).charts()[1].y.ticks}) > 1

@@ -42,7 +42,7 @@ def linear(label: str, low: float, high: float, *, percent: bool = False, whole:
     >>> [text for _, text in linear("error", 0.03, 0.37, percent=True).ticks]
     ['0%', '10%', '20%', '30%', '40%']
     """
-    high = high if high > low else low + (0.05 if percent else 1)
+    high = high if high > low + 1e-9 else low + (0.05 if percent else 1)
     rough = max((high - low) / 6, whole)
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)

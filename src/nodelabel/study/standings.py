@@ -117,5 +117,6 @@ def _ranked(rows: list[Row], trials: Trials, tasks: list[str], units: Ints) -> l
     p_values = [paired_p_value(differences(row["method"]), int(units.max()) + 1) for row in ran[1:]]
     ran[0] |= {"best": True, "significant": False}
     for row, p_value in zip(ran[1:], adjusted_for_choosing_the_best(p_values), strict=True):
-        row |= {"best": row[measure] == ran[0][measure], "p_value": p_value, "significant": p_value < LEVEL}
+        tied = math.isclose(row[measure], ran[0][measure])  # equal means can differ in their last digit
+        row |= {"best": tied, "p_value": p_value, "significant": p_value < LEVEL}
     return rows
