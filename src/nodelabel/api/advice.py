@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
+from nodelabel.api.prediction import NOTHING_TO_PREDICT, Prediction
 from nodelabel.api.result import Result
 from nodelabel.core.errors import InputError, counted
 from nodelabel.predictors.assessment import fit_and_assess
@@ -15,9 +15,6 @@ from nodelabel.predictors.neighbours import agreeing_neighbours
 from nodelabel.predictors.next_labels import most_informative
 from nodelabel.predictors.wording import percent, phrase, spoken, tally
 from nodelabel.scoring.estimate import FEWEST_LABELS
-
-if TYPE_CHECKING:
-    from nodelabel.api.prediction import Prediction
 
 
 @dataclass(eq=False, repr=False)
@@ -56,7 +53,9 @@ def audit(prediction: Prediction) -> Advice:
     }
     disputed = int((~estimate.right & estimate.has_evidence).sum())
     line = f"Audited {len(hidden):,} labels, the most doubtful first. The network suggests another for {disputed:,}."
-    return Advice(pa.table(table), prediction.summary | {"disputed": disputed}, [*prediction.summary_lines(), line])
+    warnings = [warning for warning in prediction.summary["warnings"] if warning != NOTHING_TO_PREDICT]
+    audited = replace(prediction, summary=prediction.summary | {"disputed": disputed, "warnings": warnings})
+    return Advice(pa.table(table), audited.summary, [*audited.summary_lines(), line])
 
 
 def suggest(prediction: Prediction, count: int) -> Advice:

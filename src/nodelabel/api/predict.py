@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodelabel.api.prediction import Prediction
+from nodelabel.api.prediction import NOTHING_TO_PREDICT, Prediction
 from nodelabel.api.result import dataset_summary
 from nodelabel.api.trust import trust_summary
 from nodelabel.core.arrays import Bools, Ints
@@ -80,7 +80,7 @@ def predict(
     }
     trust, warnings = trust_summary(assessed, dataset, nodes, confidence, min_confidence)
     if not len(nodes):
-        warnings.insert(0, "Every node has a label, so there is nothing to predict. Leave unknown labels empty.")
+        warnings.insert(0, NOTHING_TO_PREDICT)
     summary |= trust | {"warnings": warnings}
     return Prediction(pa.table(columns), summary, dataset, predictor, assessed, nodes, probabilities)
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from nodelabel.api.explanation import Explanation
 
 CLASSES_LISTED = 12
+NOTHING_TO_PREDICT = "Every node has a label, so there is nothing to predict. Leave unknown labels empty."
 
 
 @dataclass(eq=False, repr=False)
