@@ -16,3 +16,13 @@ def test_an_audit_needs_no_unlabelled_node(made):
     assert audit.summary["warnings"] == []
     assert "nothing to predict" not in repr(audit)
     assert "nothing to predict" in repr(prediction)
+
+
+def test_an_audit_says_which_labels_it_could_not_test():
+    edges = [(f"user{user}", f"item{user % 2}") for user in range(30)] + [("user0", "user2")]
+    audit = nl.predict(edges, {f"user{user}": "AB"[user % 2] for user in range(30)}, method="vote").audit()
+    table = audit.to_pandas()
+    assert set(table.node[:2]) == {"user0", "user2"}
+    assert table.predicted.tolist() == ["A"] * 2 + [""] * 28
+    assert set(table.reason[2:]) == {"not tested: no evidence while it was hidden"}
+    assert "28 could not be tested" in repr(audit)

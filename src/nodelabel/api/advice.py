@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nodelabel.api.prediction import NOTHING_TO_PREDICT, Prediction
 from nodelabel.api.result import Result
@@ -42,17 +43,20 @@ def audit(prediction: Prediction) -> Advice:
     order = np.argsort(-doubt, kind="stable")
     nodes, given, likeliest = hidden.nodes[order], hidden.codes[order], estimate.predicted[order]
     counts = agreeing_neighbours(network.adjacency, labels.per_node(network.size), len(labels.classes), nodes, given)
-    names = pa.array(labels.classes)
+    names, tested = pa.array(labels.classes), estimate.has_evidence[order]
+    reasons = phrase(lambda code, *count: tally(count[0], count[1], spoken(labels.classes[code])), given, *counts)
     table = {
         "rank": rows + 1,
         "node": network.ids.take(nodes),
         "label": names.take(given),
-        "predicted": names.take(likeliest),
+        "predicted": pc.if_else(tested, names.take(likeliest), ""),
         "score": doubt[order].round(6),
-        "reason": phrase(lambda code, *count: tally(count[0], count[1], spoken(labels.classes[code])), given, *counts),
+        "reason": pc.if_else(tested, reasons, "not tested: no evidence while it was hidden"),
     }
     disputed = int((~estimate.right & estimate.has_evidence).sum())
     line = f"Audited {len(hidden):,} labels, the most doubtful first. The network suggests another for {disputed:,}."
+    if not tested.all():
+        line += f" For lack of evidence, {(~tested).sum():,} could not be tested."
     warnings = [warning for warning in prediction.summary["warnings"] if warning != NOTHING_TO_PREDICT]
     audited = replace(prediction, summary=prediction.summary | {"disputed": disputed, "warnings": warnings})
     return Advice(pa.table(table), audited.summary, [*audited.summary_lines(), line])
