@@ -26,3 +26,9 @@ def test_an_audit_says_which_labels_it_could_not_test():
     assert table.predicted.tolist() == ["A"] * 2 + [""] * 28
     assert set(table.reason[2:]) == {"not tested: no evidence while it was hidden"}
     assert "28 could not be tested" in repr(audit)
+
+
+def test_nodes_without_edges_are_suggested_last(made):
+    known = dict(zip(*made.known(0.3).to_pydict().values(), strict=True))
+    prediction = nl.predict(made.table, known | {f"alone{index}": "" for index in range(50)}, method="poisson")
+    assert prediction.suggest(190).to_pandas().node.str.startswith("alone").tolist() == [False] * 140 + [True] * 50

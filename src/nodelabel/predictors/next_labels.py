@@ -19,6 +19,7 @@ def most_informative(network: Network, nodes: Ints, probabilities: Floats, count
     adjacency = network.adjacency
     doubt = np.zeros(network.size)
     doubt[nodes] = 1 - probabilities.max(axis=1)
+    doubt[adjacency.degrees == 0] = 0  # such a label teaches nothing about any other node
     surprise, sway = doubt.copy(), 1 / (adjacency.degrees + 1)
 
     def gain(node: int) -> float:
