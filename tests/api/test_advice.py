@@ -32,3 +32,9 @@ def test_nodes_without_edges_are_suggested_last(made):
     known = dict(zip(*made.known(0.3).to_pydict().values(), strict=True))
     prediction = nl.predict(made.table, known | {f"alone{index}": "" for index in range(50)}, method="poisson")
     assert prediction.suggest(190).to_pandas().node.str.startswith("alone").tolist() == [False] * 140 + [True] * 50
+
+
+def test_an_explanation_keeps_the_warnings():
+    explanation = nl.predict([("a", "b"), ("b", "c"), ("c", "d")], {"a": 0, "d": 1}, method="vote").explain("b")
+    assert "confidence are untested" in repr(explanation)
+    assert "confidence are untested" in explanation._repr_html_()

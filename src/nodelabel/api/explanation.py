@@ -43,7 +43,7 @@ class Explanation(Result):
                 f"What each kind of evidence adds to the log-odds of {likeliest[0][0]} over {likeliest[1][0]}:"
             )
             lines += [f"  {value:+.2f}  {kind}" for kind, value in summary["log_odds"].items() if abs(value) >= 0.005]
-        return lines
+        return [*lines, *summary["warnings"]]
 
 
 def explain(prediction: Prediction, name: object) -> Explanation:
@@ -66,6 +66,7 @@ def explain(prediction: Prediction, name: object) -> Explanation:
         "node": network.ids[node].as_py(),
         "known": bool(known[node] >= 0),
         "label": names[known[node] + 1].as_py(),
+        "warnings": prediction.summary["warnings"] if known[node] < 0 else [],
         "labelled_contacts": {labels.classes[code]: int(counts[code]) for code in np.argsort(-counts) if counts[code]},
     }
     if known[node] < 0:

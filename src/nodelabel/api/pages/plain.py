@@ -96,4 +96,4 @@ def explanation_page(result: Explanation) -> Page:
                 )
             )
     blocks.append(Table.of("Its contacts", "The heaviest come first.", result.table))
-    return Page("One node", "", headline, lead, opening=[Section("", blocks)])
+    return Page("One node", "", headline, lead, warnings=summary["warnings"], opening=[Section("", blocks)])
