@@ -80,3 +80,12 @@ def test_personalised_pagerank_matches_networkx():
     expected = nx.pagerank(graph, personalization={0: 1, 5: 1}, tol=1e-12, max_iter=500)
     found = personalised_pagerank(network, network.index_of(["0", "5"]))
     assert found == pytest.approx([expected[int(node)] for node in network.ids.to_pylist()], abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("target", "name"), [("big  cat", "big  cat"), ("Big Cat", "big  cat"), (1, "1.0"), ("sr", "Sr.")]
+)
+def test_a_target_is_matched_as_labels_are(target, name):
+    edges, labels = [(0, node) for node in range(1, 7)], dict(enumerate(["big  cat", "1.0", "Sr."] * 2))
+    assert nl.rank(edges, labels, target=target, method="vote").summary["target"] == name
+    assert nl.compare(edges, labels, target=target, methods="vote", repeats=1).summary["target"] == name

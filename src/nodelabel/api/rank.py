@@ -24,6 +24,7 @@ from nodelabel.predictors.assessment import ENOUGH_HIDDEN, fit_and_assess
 from nodelabel.predictors.positives import FEWEST_TO_HIDE, positive_reasons, rank_from_positives
 from nodelabel.predictors.protocol import HasWarnings, Predictor, WeighsEvidence
 from nodelabel.scoring.lift import Curves, curves, lift
+from nodelabel.study.design import target_code
 
 FEWEST_HIDDEN_OF_EACH = 5
 ENOUGH_HIDDEN_POSITIVES = 50
@@ -160,16 +161,13 @@ def rank(
 
 def _against_the_rest(labels: Labels, target: object) -> Labels:
     """Code 1 is the target. A plain list of positives takes whatever name the user gives it."""
-    classes, asked = labels.classes, spell(target).strip()
+    classes = labels.classes
     if target is None and len(classes) > 1:
         raise InputError(f"The labels have several classes: {examples(classes, 10)}. Choose one with --target.")
     if target is None or classes == (POSITIVE,):
-        code, name = 0, asked or classes[0]
+        code, name = 0, spell(target).strip() or classes[0]
     else:
-        keys = [name.casefold() for name in classes]
-        if asked.casefold() not in keys:
-            raise InputError(f"No node in the network is labelled {asked!r}. The classes are {examples(classes, 10)}.")
-        code = keys.index(asked.casefold())
+        code = target_code(labels, target)
         name = classes[code]
     rest = classes[1 - code] if len(classes) == 2 else f"other than {name}"
     return Labels(labels.nodes, (labels.codes == code).astype(np.int64), (rest, name))

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
+import pyarrow as pa
 
 from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.labels import Labels
-from nodelabel.io.cells import as_text
-from nodelabel.io.frames import column_of
+from nodelabel.io.frames import spell
+from nodelabel.io.spellings import group_spellings
 from nodelabel.scoring.splits import Split, random_split
 
 PROTOCOLS = ("transductive", "inductive", "online")
@@ -79,7 +80,7 @@ class Design:
 
     def tasks(self, labels: Labels) -> list[Task]:
         if self.target is not None:
-            return [_against_the_rest(labels, _class_code(labels, self.target))]
+            return [_against_the_rest(labels, target_code(labels, self.target))]
         if self.one_vs_rest:
             return [_against_the_rest(labels, int(code)) for code in np.flatnonzero(labels.counts)]
         return [Task(ALL_CLASSES, labels)]
@@ -101,9 +102,9 @@ def _against_the_rest(labels: Labels, code: int) -> Task:
     return Task(name, Labels(labels.nodes, (labels.codes == code).astype(np.int64), (f"not {name}", name)))
 
 
-def _class_code(labels: Labels, target: str) -> int:
-    keys = [name.casefold() for name in labels.classes]
-    wanted = " ".join(as_text(column_of([target]))[0].as_py().casefold().split())
-    if wanted not in keys:
+def target_code(labels: Labels, target: object) -> int:
+    """The class that a user means, by the rule that merges the spellings of a label."""
+    *groups, wanted = group_spellings(pa.chunked_array([[*labels.classes, spell(target)]]))[0].tolist()
+    if wanted not in groups:
         raise InputError(f"The target {target!r} is not a class. The classes are {examples(labels.classes, 20)}.")
-    return keys.index(wanted)
+    return groups.index(wanted)
