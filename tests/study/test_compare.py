@@ -10,6 +10,7 @@ import nodelabel as nl
 from nodelabel import simulate
 from nodelabel.core.errors import InputError, NotApplicableError
 from nodelabel.io.output import write_table
+from nodelabel.scoring.lift import alc_prime
 
 
 @pytest.fixture(scope="module")
@@ -289,3 +290,13 @@ def test_splits_are_not_exported_over_an_input(cli, files):
     before = files[1].read_bytes()
     assert cli("compare", *files, "--export-splits", files[1]).status == 2
     assert files[1].read_bytes() == before
+
+
+def test_nodes_without_evidence_do_not_lead_the_ranking_for_a_rare_target():
+    sparse = simulate.network(1500, 3000, [0.94, 0.06], homophily=0.9, shape="uniform")
+    result = compare(sparse, "link", target="B", train_share=0.2, repeats=1)
+    (row,), (split,) = figures(result), result.splits
+    ranking = nl.rank(sparse.network, result.labels[split.train], target="B", method="link")
+    achieved = alc_prime(ranking.table["score"].to_numpy(), sparse.truth.codes[ranking.nodes] == 1, 120)
+    assert row["no_evidence"] > 0.05
+    assert row["alc_prime_k"] == pytest.approx(achieved, abs=0.1)

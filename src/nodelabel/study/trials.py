@@ -150,17 +150,20 @@ class Trials:
     ) -> Trial:
         predicted = scores.best(train.counts)
         wrong = predicted != test.codes
+        # Even shares would put the nodes without evidence at the top of the ranking for a rare class.
+        usual = Scores.from_mass(train.counts[None]).shares
+        shares = np.where(np.asarray(scores.has_evidence)[:, None], scores.shares, usual)
         measures = {
             "error": float(wrong.mean()),
             "macro_f1": metrics.macro_f1(test.codes, predicted),
-            "auc_prime": metrics.mean_auc_prime(test.codes, scores.shares),
+            "auc_prime": metrics.mean_auc_prime(test.codes, shares),
             "seconds": seconds,
             "no_evidence": 1 - float(np.mean(scores.has_evidence)),
             "baseline_error": float(np.mean(test.codes != train.counts.argmax())),
         }
         if self.design.target is None:
             return Trial(measures, wrong, notes)
-        ranking, positive = scores.shares[:, 1].round(metrics.DECIMALS), test.codes == 1
+        ranking, positive = shares[:, 1].round(metrics.DECIMALS), test.codes == 1
         measures["alc_prime_k"] = lift.alc_prime(ranking, positive, self.top)
         losses = metrics.ranking_losses(ranking, positive).astype(np.float32)
         if repeat:
