@@ -300,3 +300,8 @@ def test_nodes_without_evidence_do_not_lead_the_ranking_for_a_rare_target():
     achieved = alc_prime(ranking.table["score"].to_numpy(), sparse.truth.codes[ranking.nodes] == 1, 120)
     assert row["no_evidence"] > 0.05
     assert row["alc_prime_k"] == pytest.approx(achieved, abs=0.1)
+
+
+def test_a_target_that_no_split_can_test_is_pointed_out():
+    result = nl.compare([(1, 2), (2, 3)], {1: "spy", 2: "clerk", 3: "clerk"}, methods="vote", target="spy")
+    assert "No ranking could be judged" in repr(result)

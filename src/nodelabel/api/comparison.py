@@ -110,7 +110,8 @@ def _verdict(summary: dict[str, Any]) -> list[str]:
     rows = summary["average"]
     best = next((row for row in rows if row["best"]), None)
     if best is None:
-        return []
+        ran = any(row["status"] == "ok" for row in rows)
+        return ["No ranking could be judged: that takes the target and another class among the test labels."] * ran
     if summary["target"] is None:
         line = f"Lowest error: {best['method']}, {best['error']:.1%}"
         line += f" (always guessing the commonest class: {best['baseline_error']:.1%})."
