@@ -128,3 +128,10 @@ def test_it_runs_where_the_install_folder_cannot_be_written(inputs, tmp_path, ha
     done = subprocess.run(call, env=environment, capture_output=True, text=True, check=True)
     assert len(done.stdout.splitlines()) == 121
     assert any(cache.rglob("*.nbi")) == has_cache_folder
+
+
+def test_a_name_may_start_with_a_tilde(cli, file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    file("~e.csv", "source,target\na,b\n")
+    assert cli("describe", "~e.csv", "--out", "~o.csv").status == 0
+    assert (tmp_path / "~o.csv").exists()

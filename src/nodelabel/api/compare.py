@@ -18,6 +18,7 @@ from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.load import load, load_labelled
 from nodelabel.dataset.options import Path, ReadOptions, Source
+from nodelabel.io.paths import user_path
 from nodelabel.predictors import registry
 from nodelabel.predictors.protocol import Predictor
 from nodelabel.study import fingerprints, standings
@@ -76,7 +77,7 @@ def run_study(path: Path, *, methods: Methods | None = None) -> Study:
     Finished trials are stored beside the file. Another run does only those that are missing, or whose data,
     settings or method have changed.
     """
-    plan = read_plan(pathlib.Path(path).expanduser())
+    plan = read_plan(user_path(path))
     chosen = _named(plan.methods if methods is None else methods)
     # The file's parameters may be for methods of its own that are left out this time.
     own = {name: name for name in registry.METHODS if name in _expanded(" ".join(plan.methods))}

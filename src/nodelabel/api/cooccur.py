@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import pathlib
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
@@ -21,6 +20,7 @@ from nodelabel.core.progress import progress
 from nodelabel.dataset.aliases import load_aliases
 from nodelabel.dataset.options import Path, Source
 from nodelabel.io.output import atomic_path, write_delimited
+from nodelabel.io.paths import user_path
 from nodelabel.io.table import Table
 from nodelabel.records.counts import count_on_engine
 from nodelabel.records.counts_in_memory import count_in_memory
@@ -53,7 +53,7 @@ class LabelledNetwork(Result):
 
     def write(self, path: Path) -> list[str]:
         """Write the tables into a folder, which is made if need be. None is replaced until all are whole."""
-        folder = pathlib.Path(path).expanduser()
+        folder = user_path(path)
         folder.mkdir(parents=True, exist_ok=True)
         notes = []
         with ExitStack() as finished:

@@ -9,6 +9,7 @@ import click
 
 from nodelabel.cli import options
 from nodelabel.cli.output import check_destinations, deliver
+from nodelabel.io.paths import user_path
 
 if TYPE_CHECKING:
     from nodelabel.api.result import Result
@@ -67,7 +68,7 @@ def command(
 
     inputs = [data, labels, *(settings[name] for name in ("attributes", "aliases", "split", "groups"))]
     if study:
-        plan = read_plan(Path(study).expanduser())
+        plan = read_plan(user_path(study))
         inputs = [*plan.inputs()]
         check_destinations([out, report, plan.results], inputs)
     check_destinations([out, report, export_splits], inputs)

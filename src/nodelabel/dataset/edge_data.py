@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -22,13 +21,14 @@ from nodelabel.io.graph_files.tabular import declared_in_comments, graph_from_ta
 from nodelabel.io.graph_objects import edges_from_object
 from nodelabel.io.ids import number_ids, sort_ids
 from nodelabel.io.mail import is_mail
+from nodelabel.io.paths import user_path
 from nodelabel.io.tables import read_table
 
 
 def read_network(data: Source, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
     columns = options.get("source_column"), options.get("target_column"), options.get("weight_column")
     if isinstance(data, str | os.PathLike):
-        data = Path(data).expanduser()
+        data = user_path(data)
         if graph := read_graph_file(data, columns[2]):
             return _from_graph_file(graph, options, aliases)
         if is_mail(data):

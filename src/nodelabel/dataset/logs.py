@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from nodelabel.core.threads import in_background
 from nodelabel.dataset.dataset import Dataset, Features, Reading, Window
 from nodelabel.dataset.options import ReadOptions, Source, refuse_once_loaded, refuse_unknown
 from nodelabel.io import log_columns
+from nodelabel.io.paths import user_path
 from nodelabel.io.table import Table
 
 if TYPE_CHECKING:
@@ -175,7 +175,7 @@ def _read(data: Source, options: ReadOptions, aliases: Mapping[str, str]) -> tup
     if is_mail(data):
         from nodelabel.io.mail.reader import read_mail
 
-        return read_mail(Path(data).expanduser(), aliases, options.get("day_first")), "mail"
+        return read_mail(user_path(data), aliases, options.get("day_first")), "mail"
     header, decimal, sheet = options.get("header"), options.get("decimal"), options.get("sheet")
     words = EDGE_WORDS | HEADER_WORDS
     table = read_table(data, header_words=words, header=header, decimal=decimal, sheet=sheet, role="the log")

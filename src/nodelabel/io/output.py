@@ -17,6 +17,7 @@ from nodelabel.core.progress import progress
 from nodelabel.core.threads import thread_count, thread_map
 from nodelabel.io import cells
 from nodelabel.io.float_text import spell_floats
+from nodelabel.io.paths import user_path
 
 FORMATS = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".parquet", ".jsonl", ".xlsx")
 CELLS_PER_BATCH = 1 << 18
@@ -30,7 +31,7 @@ GUARD_NOTE = (
 @contextmanager
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """A temporary path that replaces `path` once it is whole. After any failure, the earlier file is intact."""
-    given = Path(path).expanduser()
+    given = user_path(path)
     final = given.resolve()
     partial = final.with_name(f".partial-{os.urandom(4).hex()}-{final.name[-100:]}")
     try:

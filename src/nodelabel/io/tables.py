@@ -16,6 +16,7 @@ from nodelabel.core.progress import progress
 from nodelabel.io import cells
 from nodelabel.io.delimited import read_delimited
 from nodelabel.io.frames import table_from_object
+from nodelabel.io.paths import user_path
 from nodelabel.io.table import Table
 from nodelabel.io.text import Content, arrow_reader, decode, map_bytes, read_bytes
 
@@ -43,7 +44,7 @@ def read_table(
     if isinstance(source, str | os.PathLike):
         source = "/dev/stdin" if os.fspath(source) == "-" else source
         with progress(f"Reading {Path(source).name}"):
-            table = _read_file(Path(source).expanduser(), header_words, header, sheet, split_on_spaces)
+            table = _read_file(user_path(source), header_words, header, sheet, split_on_spaces)
         table = replace(table, header_is_guessed=header is None and not table.has_header)
     else:
         table = _without_empty_rows(table_from_object(source, role))

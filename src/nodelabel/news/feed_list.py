@@ -4,12 +4,12 @@ import os
 import re
 import warnings
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from bs4 import BeautifulSoup
 
 from nodelabel.core.errors import InputError, examples
+from nodelabel.io.paths import user_path
 from nodelabel.io.tables import read_table
 from nodelabel.io.text import decode, read_bytes
 from nodelabel.news.addresses import web_url
@@ -26,7 +26,7 @@ def read_feed_list(source: Any) -> dict[str, Tags]:
     is_path = isinstance(source, str | os.PathLike)
     if is_path and re.match("https?://", str(source)):
         raise InputError(f"{source} is an address. Put it in a file, under the header url,tags, and name that file.")
-    text = decode(read_bytes(path)) if is_path and (path := Path(source).expanduser()).is_file() else ""
+    text = decode(read_bytes(path)) if is_path and (path := user_path(source)).is_file() else ""
     feeds: dict[str, Tags] = {}
     for url, tags in opml_feeds(text, str(source)) if re.search(r"(?i)<opml\b", text) else _table_feeds(source):
         feeds.setdefault(url, set()).update(tags)

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from hashlib import blake2b
 from os import PathLike
-from pathlib import Path
 
 from nodelabel.core.errors import InputError, NodelabelError
+from nodelabel.io.paths import user_path
 
 Store = sqlite3.Connection
 
@@ -51,7 +51,7 @@ CREATE VIEW tags AS
 @contextmanager
 def open_store(path: str | PathLike[str], *, create: bool = False) -> Iterator[Store]:
     """Open a store. Any number of processes may have it open; each writes in short `transaction`s."""
-    path = Path(path).expanduser()
+    path = user_path(path)
     if not create and not path.exists():
         raise InputError(
             f"There is no store {path}. Fill one with `news crawl` or `news add`, or name it with --store."

@@ -12,6 +12,7 @@ from typing import Any, cast
 
 from nodelabel.core.errors import InputError
 from nodelabel.dataset.options import ReadOptions
+from nodelabel.io.paths import user_path
 from nodelabel.io.text import decode, read_bytes
 from nodelabel.study.design import Design
 
@@ -86,7 +87,7 @@ def read_plan(path: Path) -> Plan:
         raise InputError(f"{path} is not TOML: {error}. Write a Windows path with / or in single quotes.") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    results = path.parent / (Path(study["results"]).expanduser() if "results" in study else f"{path.stem}.results.db")
+    results = path.parent / (user_path(study["results"]) if "results" in study else f"{path.stem}.results.db")
     methods = [str(method) for method in _as_list(study.get("methods", "paper"))]
     return Plan(path, methods, dict(_flattened(study.get("params", {}))), results, networks)
 
@@ -131,7 +132,7 @@ def _checked(section: Any, kinds: Kinds, folder: Path, where: str) -> dict[str, 
         if not isinstance(value, kinds[key]) or (isinstance(value, bool) and bool not in kinds[key]):
             wanted = "sections headed [[network]]" if key == "network" else _KIND_WORDS[kinds[key][0]]
             raise InputError(f"in {where}, {typed} is {value!r}, but must be {wanted}.")
-        settings[key] = folder / Path(str(value)).expanduser() if key in _FILES else value
+        settings[key] = folder / user_path(str(value)) if key in _FILES else value
         if key in _FILES and not settings[key].exists():
             raise InputError(f"in {where}, {settings[key]} does not exist. Paths start from the study's folder.")
     return settings

@@ -5,7 +5,8 @@ import gzip
 import os
 import re
 import zlib
-from pathlib import Path
+
+from nodelabel.io.paths import user_path
 
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 OUTLOOK_SUFFIXES = (".pst", ".ost", ".msg", ".olm")
@@ -23,7 +24,7 @@ def is_mail(path: object) -> bool:
     """Whether this is a folder, an archive of files, an mbox or a single message."""
     if not isinstance(path, str | os.PathLike):
         return False
-    path = Path(path).expanduser()
+    path = user_path(path)
     if not path.is_file():  # looking into a pipe would use it up
         return path.is_dir()
     if path.name.lower().endswith((*ARCHIVE_SUFFIXES, *OUTLOOK_SUFFIXES, ".eml", ".mbox", ".mbox.gz")):
