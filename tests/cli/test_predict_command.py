@@ -135,3 +135,13 @@ def test_a_name_may_start_with_a_tilde(cli, file, tmp_path, monkeypatch):
     file("~e.csv", "source,target\na,b\n")
     assert cli("describe", "~e.csv", "--out", "~o.csv").status == 0
     assert (tmp_path / "~o.csv").exists()
+
+
+def test_an_input_is_safe_under_any_name(cli, inputs, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert "is an input" in cli("describe", "~/edges.csv", "--out", inputs[0]).err
+    assert "is an input" in cli("cooccur", inputs[0], "--out=~").err
+    assert cli("describe", inputs[0], "--out=~/out.csv").status == 0
+    with inputs[0].open() as edges:
+        call = [sys.executable, "-m", "nodelabel", "describe", "-", "--out", inputs[0]]
+        assert b"is an input" in subprocess.run(call, stdin=edges, capture_output=True).stderr

@@ -11,6 +11,7 @@ import click
 
 from nodelabel.cli import options
 from nodelabel.cli.output import check_destinations
+from nodelabel.io.paths import user_path
 from nodelabel.io.terminal import printable
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ def given(settings: dict[str, Any]) -> dict[str, Any]:
 def deliver_folder(
     compute: Callable[[], LabelledNetwork], inputs: Iterable[object], out: str, files: Iterable[str], as_json: bool
 ) -> None:
-    if Path(out).is_dir():
+    if user_path(out).is_dir():
         check_destinations([Path(out, name) for name in files], inputs)
     result = compute()
     result.summary["notes"] += [*result.write(out), f"Wrote {', '.join(result.files())} to {out}."]

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from nodelabel.core.errors import InputError
+from nodelabel.io.paths import user_path
 from nodelabel.io.terminal import printable
 
 if TYPE_CHECKING:
@@ -65,8 +66,11 @@ def deliver(
 
 def check_destinations(outputs: Iterable[str | Path | None], inputs: Iterable[object]) -> None:
     """Refuse, before any long work, a destination that is an input, is named twice or has no folder."""
-    sources = [Path(source) for source in inputs if isinstance(source, str | Path) and Path(source).exists()]
-    paths = [Path(output) for output in outputs if output]
+    named = (
+        user_path("/dev/stdin" if source == "-" else source) for source in inputs if isinstance(source, str | Path)
+    )
+    sources = [source for source in named if source.is_file()]
+    paths = [user_path(output) for output in outputs if output]
     for path in paths:
         if path.exists() and any(path.samefile(source) for source in sources):
             raise InputError(f"{path} is an input, and would be overwritten. Name another file for the output.")
