@@ -48,3 +48,9 @@ def test_ids_in_the_index_no_header_and_dates(file):
         assert nl.load(EDGES, attributes=source).attributes.numbers[:, 0].tolist() == ages
     dated = file("b.csv", "node,joined\n0,2020-03-01\n1,2019-01-01\n2,2021-01-01\n3,2018-05-05\n")
     assert nl.load(EDGES, attributes=dated).attributes.numbers[:, 0].argsort().tolist() == [3, 1, 0, 2]
+
+
+def test_a_matrix_in_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    save_npz(tmp_path / "a.npz", csr_array(np.eye(4)))
+    assert nl.load(EDGES, attributes="~/a.npz").attributes.numbers.shape == (4, 4)

@@ -18,6 +18,7 @@ from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.dates import UNREAD, DateError, read_times
 from nodelabel.io.frames import library_of
 from nodelabel.io.log_columns import holds_dates
+from nodelabel.io.paths import user_path
 from nodelabel.io.spellings import group_spellings
 from nodelabel.io.table import Table
 from nodelabel.io.text import check_expansion
@@ -44,7 +45,7 @@ class Attributes:
 def read_attributes(source: Source, dataset: Dataset, options: ReadOptions) -> Attributes:
     """Adds what it leaves out to the dataset's notes."""
     if isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".npz"):
-        return _from_matrix(_read_npz(source), os.fspath(source), dataset)
+        return _from_matrix(_read_npz(user_path(source)), os.fspath(source), dataset)
     if isinstance(source, np.ndarray) or "scipy" in library_of(source):
         return _from_matrix(source, "the attributes", dataset)
     table = read_node_table(source, dataset, NODE_NAMES, "the attributes", header=True, decimal=options.get("decimal"))

@@ -15,6 +15,7 @@ import numpy as np
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError
 from nodelabel.core.threads import thread_map
+from nodelabel.io.paths import user_path
 
 DEFAULT_MODEL = "dslim/distilbert-NER"
 TOKENS_PER_BATCH = 256  # larger batches leave the processor's cache and are no faster
@@ -40,7 +41,7 @@ class NameModel:
     """
 
     def __init__(self, name: str = DEFAULT_MODEL) -> None:
-        self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
+        self.name = str(folder.resolve()) if (folder := user_path(name)).is_dir() else name
         self.tokens_read = 0
 
     def tag(self, texts: Sequence[str]) -> list[Tagged]:
