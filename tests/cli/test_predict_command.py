@@ -145,3 +145,12 @@ def test_an_input_is_safe_under_any_name(cli, inputs, tmp_path, monkeypatch):
     with inputs[0].open() as edges:
         call = [sys.executable, "-m", "nodelabel", "describe", "-", "--out", inputs[0]]
         assert b"is an input" in subprocess.run(call, stdin=edges, capture_output=True).stderr
+
+
+@pytest.mark.parametrize(("verb", "option"), [("compare", "--export-splits"), ("embed", "--save"), ("cooccur", "-o")])
+def test_a_dash_never_becomes_a_file(cli, inputs, tmp_path, monkeypatch, verb, option):
+    monkeypatch.chdir(tmp_path)
+    run = cli(verb, *inputs[: 2 if verb == "compare" else 1], option, "-", *["-m", "vote"] * (verb == "compare"))
+    assert run.status == 2
+    assert "standard output" in run.err
+    assert not (tmp_path / "-").exists()

@@ -36,7 +36,12 @@ _WITH_A_STUDY = ("study", "methods", "out", "report", "as_json")
 @click.option("--stratify/--no-stratify", default=None, help="Split each class in the same share (with --target).")
 @click.option("--groups", metavar="FILE", help="A table of node and group; a group stays on one side of a split.")
 @click.option("--split", metavar="FILE", help="Use these splits: a table of node, part and optionally repeat.")
-@click.option("--export-splits", metavar="FILE", help="Write the splits, in the form that --split reads.")
+@click.option(
+    "--export-splits",
+    metavar="FILE",
+    callback=options.not_a_dash,
+    help="Write the splits, in the form that --split reads.",
+)
 @click.option("--study", metavar="FILE.toml", help="Run several networks and labellings, resuming earlier work.")
 @click.option("--out", "-o", metavar="FILE", help="Write the table: .csv, .tsv, .parquet, .jsonl, .xlsx, .md or .tex.")
 @options.combine(options.report, options.as_json, options.seed, options.params)

@@ -31,6 +31,7 @@ out_folder = click.option(
     required=True,
     type=click.Path(file_okay=False),
     metavar="DIR",
+    callback=options.not_a_dash,
     help="Write the tables into this folder.",
 )
 thresholds = options.combine(

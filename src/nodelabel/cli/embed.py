@@ -32,7 +32,9 @@ _PARAMS = ("dims", "model", "effects", "optimiser", "classifier")
     help="By default lbfgs up to 1,000 nodes, then sampled.",
 )
 @click.option("--classifier", type=click.Choice(["svm", "lda"]), help="What learns LABELS from positions (svm).")
-@click.option("--save", metavar="FILE.parquet", help="Keep the space and its labels, for --space.")
+@click.option(
+    "--save", metavar="FILE.parquet", callback=options.not_a_dash, help="Keep the space and its labels, for --space."
+)
 @click.option("--space", metavar="FILE", help="Fit nothing: place and classify DATA's new nodes in this saved space.")
 @click.option("--drift", is_flag=True, help="With --space: place its own nodes again, and list who moved most.")
 @click.option("--drift-from", metavar="DATE", help="Fit a log before DATE, and list who moved most from then on.")

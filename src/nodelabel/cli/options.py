@@ -27,6 +27,12 @@ def _parse_params(context: click.Context, option: click.Parameter, settings: tup
     return dict(setting.split("=", 1) for setting in settings)
 
 
+def not_a_dash(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
+    if path == "-":
+        raise click.BadParameter("this cannot go to standard output. Give a path.")
+    return path
+
+
 out = click.option("--out", "-o", metavar="FILE", help="Write the table here: .csv, .tsv, .parquet, .jsonl or .xlsx.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the summary alone, as JSON.")
 report = click.option("--report", metavar="FILE.html", help="Write a report: one page that works offline.")
