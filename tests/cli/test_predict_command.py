@@ -154,3 +154,7 @@ def test_a_dash_never_becomes_a_file(cli, inputs, tmp_path, monkeypatch, verb, o
     assert run.status == 2
     assert "standard output" in run.err
     assert not (tmp_path / "-").exists()
+
+
+def test_one_row_is_singular(cli, inputs, tmp_path):
+    assert "Wrote 1 row to" in cli("describe", inputs[0], "--out", tmp_path / "out.csv").err

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from nodelabel.core.errors import InputError
+from nodelabel.core.errors import InputError, counted
 from nodelabel.io.paths import user_path
 from nodelabel.io.terminal import printable
 
@@ -46,7 +46,7 @@ def deliver(
     result = compute()
     notes: list[str] = []
     if out:
-        notes = [*result.write(out), f"Wrote {len(result):,} rows to {out}."]
+        notes = [*result.write(out), f"Wrote {counted(len(result), 'rows')} to {out}."]
     elif not as_json and sys.stdout.isatty():
         _print_table(result.terminal_table())
     elif not as_json:
