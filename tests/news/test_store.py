@@ -111,3 +111,21 @@ def test_without_the_extra_the_remedy_is_named(cli, store, monkeypatch):
     monkeypatch.setattr("nodelabel.api.news.find_spec", lambda name: None)
     for arguments in (["crawl", "feeds.csv"], ["who", "Ann"]):
         assert "pip install 'nodelabel[news]'" in cli("news", *arguments, "--store", store).err
+
+
+@pytest.mark.parametrize(
+    ("cells", "tags"),
+    [
+        ([["x", None], None, [None], ["y"]], [(1, "x"), (4, "y")]),
+        ([["Washington, DC", "x"]], [(1, "Washington, DC"), (1, "x")]),
+        ([[None, "x", 7], "[2020 vote]", [1, 2]], [(1, "7"), (1, "x"), (2, "[2020 vote]"), (3, "1"), (3, "2")]),
+    ],
+)
+def test_lists_of_tags(store, sql, cells, tags):
+    news.add([{"text": f"Story {number}", "tags": cell} for number, cell in enumerate(cells)], store)
+    assert sql("SELECT article, tag FROM tags") == tags
+
+
+def test_lists_of_tags_that_are_objects_are_refused(store):
+    with pytest.raises(InputError, match="the column 'tags' holds struct"):
+        news.add([{"text": "Story", "tags": [{"name": "x"}]}], store)

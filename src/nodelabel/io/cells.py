@@ -33,6 +33,10 @@ def is_text(kind: pa.DataType) -> bool:
     return pa.types.is_string(kind) or pa.types.is_large_string(kind)
 
 
+def is_list(kind: pa.DataType) -> bool:
+    return pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind)
+
+
 def as_strings(column: Column) -> Column:
     """Strings without nulls, not yet trimmed."""
     if pa.types.is_dictionary(column.type):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -122,6 +122,10 @@ class Table:
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
             kind = self.arrow[column].type
             raise InputError(f"{self.name}: the column {column!r} holds {kind}. Give it text or numbers.") from None
+
+    def list_items(self, column: str) -> pa.ChunkedArray:
+        """The `strings` in a column of lists, end to end."""
+        return replace(self, arrow=pa.table({column: pc.list_flatten(self.arrow[column])})).strings(column)
 
     def tidy(self, strings: cells.Column) -> cells.Column:
         text = cells.as_text(strings)

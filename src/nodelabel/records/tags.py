@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -10,6 +11,7 @@ from nodelabel.io import cells
 from nodelabel.io.table import Table, name_key
 
 TOPIC, LOCATION = "topic", "location"
+_ITEM_MARK = "\x1f"  # before each item of a list, which is one tag whatever signs it holds
 _LISTS = frozenset(["tags", "topics", "categories", "labels", "sections", "keywords", "subjects", "genres"])
 TAG_NAMES = {
     TOPIC: _LISTS | frozenset(["tag", "topic", "category", "label", "section", "keyword", "subject", "genre", "class"]),
@@ -20,9 +22,11 @@ TAG_NAMES = {
 def tag_cells(table: Table, column: str) -> pa.ChunkedArray:
     """A column of tags as text, where it holds lists too."""
     values = table.arrow[column]
-    if not pa.types.is_nested(values.type) or not hasattr(values.type, "value_type"):
+    if not cells.is_list(values.type):
         return table.text(column)
-    return cells.as_text(pc.binary_join(values.cast(pa.list_(pa.string())), "|"))
+    items = pc.utf8_replace_slice(cells.as_text(table.list_items(column)), 0, 0, _ITEM_MARK).cast(pa.string())
+    starts = np.append(0, np.cumsum(pc.list_value_length(values).fill_null(0)))
+    return pa.chunked_array([pc.binary_join(pa.LargeListArray.from_arrays(starts, items.combine_chunks()), "")])
 
 
 def split_tags(cell: str, column: str = "tags") -> list[str]:
@@ -31,8 +35,10 @@ def split_tags(cell: str, column: str = "tags") -> list[str]:
     >>> split_tags("sport, uk | Football"), split_tags("['a', 'b']", "tag"), split_tags("Washington, DC", "location")
     (['sport', 'uk', 'Football'], ['a', 'b'], ['Washington, DC'])
     """
-    if re.fullmatch(r"\[(\s*['\"].*['\"]\s*)?\]", cell):  # a list, as pandas writes it to CSV
-        parts = [one or other for one, other in re.findall(r"'([^']*)'|\"([^\"]*)\"", cell)]
+    if cell.startswith(_ITEM_MARK):
+        parts = cell.split(_ITEM_MARK)
+    elif re.fullmatch(r"\[(None|null|[\d,\s])*+(['\"].*(['\"\d]|None|null)\s*)?\]", cell):  # a list written to CSV
+        parts = ["".join(groups) for groups in re.findall(r"'([^']*)'|\"([^\"]*)\"|(-?[\d.]+)", cell)]
     else:
         parts = re.split("[;|,]" if name_key(column) in _LISTS else "[;|]", cell)
     return [tag for part in parts if (tag := " ".join(part.split()))]
