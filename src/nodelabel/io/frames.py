@@ -64,7 +64,7 @@ def column_of(values: Any) -> pa.Array | pa.ChunkedArray:
         return pa.array([spell(value) for value in values])  # Arrow would give them all the first one's zone
     try:
         return values if isinstance(values, pa.Array | pa.ChunkedArray) else pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
+    except (pa.ArrowException, OverflowError, UnicodeEncodeError):
         return pa.array([spell(value) for value in values], pa.string())
 
 
@@ -76,7 +76,9 @@ def spell(value: Any) -> str:
     """
     if isinstance(value, float | np.floating):
         return "" if np.isnan(value) else str(int(value)) if float(value).is_integer() else str(value)
-    return "" if value is None or (not isinstance(value, Real) and type(value).__name__ == "NAType") else str(value)
+    if value is None or (not isinstance(value, Real) and type(value).__name__ == "NAType"):
+        return ""
+    return str(value).encode(errors="backslashreplace").decode()  # UTF-8 cannot hold half an emoji
 
 
 def _from_pandas(source: Any, name: str) -> Table:
@@ -93,4 +95,6 @@ def _from_columns(name: str, header: list[str] | None, columns: list[Any]) -> Ta
     arrays = [column_of(column) for column in columns]
     if len(set(map(len, arrays))) > 1:
         raise InputError(f"{name}: the columns differ in length. Give each one value for each row.")
-    return Table(name, pa.table(arrays, column_names(header, len(arrays))), header is not None)
+    return Table(
+        name, pa.table(arrays, column_names(header and list(map(spell, header)), len(arrays))), header is not None
+    )
