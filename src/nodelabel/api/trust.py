@@ -43,14 +43,15 @@ def trust_summary(
         "recall": estimate.recall,
     }
     rarest = int(labels.counts.argmin())
-    has_rare_class = labels.counts[rarest] < RARE_SHARE * len(labels) and baseline >= 0.8
-    if has_rare_class:
+    is_rare = (labels.counts < RARE_SHARE * len(labels)) & (baseline >= 0.8)
+    if is_rare.any():
         name, recall = labels.classes[rarest], estimate.recall[labels.classes[rarest]]
         warnings.append(
             f"Only {labels.counts[rarest] / len(labels):.1%} of the labels are {name}, so accuracy says little: "
             f"the recall of {name} is {recall or 0:.0%}. To find such nodes, use rank --target {name}."
         )
-    elif estimate.interval[0] <= baseline:
+    # Where every class but one is rare, even a useful method is hardly more accurate than guessing.
+    if estimate.interval[0] <= baseline and (~is_rare).sum() > 1:
         warnings.append(
             "The network does not predict these labels: the accuracy is not clearly above that of always guessing "
             "the commonest class."

@@ -1,0 +1,27 @@
+"""The warnings of `predict` and `rank`."""
+
+import numpy as np
+import pytest
+
+import nodelabel as nl
+
+
+def as_dict(labels):
+    return dict(zip(*labels.to_pydict().values(), strict=True))
+
+
+@pytest.fixture(scope="module")
+def buyers():
+    """Buyers with five items each, from their own class's half of the shop. Only buyers have labels."""
+    rng = np.random.default_rng(0)
+    edges = [(f"u{user}", f"i{2 * item + user % 2}") for user in range(300) for item in rng.permutation(150)[:5]]
+    return edges, {f"u{user}": "AB"[user % 2] for user in range(100)}
+
+
+def test_one_rare_class_does_not_hide_that_the_labels_cannot_be_predicted():
+    made = nl.simulate.network(600, 2400, [0.84, 0.15, 0.01])
+    known = as_dict(made.known(0.6))
+    shuffled = dict(zip(known, np.random.default_rng(0).permutation(list(known.values())), strict=True))
+    summary = repr(nl.predict(made.table, shuffled, method="harmonic"))
+    assert "rank --target C" in summary
+    assert "does not predict these labels" in summary
