@@ -93,3 +93,14 @@ def test_an_address_in_opml_keeps_its_parameters(file, ampersand):
     url = f"{A}?id=1&section=sport&region=uk"
     opml = f'<opml><body><outline xmlUrl="{url.replace("&", ampersand)}"/></body></opml>'
     assert list(read_feed_list(file("feeds.opml", opml))) == [url]
+
+
+def test_plain_text_in_a_feed_stays_whole():
+    text = "Ann <ann@x.org> says a<b, &amp; Bob agrees"
+    entry = {"id": "1", "title": "If a<b then Ann wins", "content_text": text}
+    atom = f"""<feed xmlns="http://www.w3.org/2005/Atom"><entry><title>If a&lt;b then Ann wins</title>
+        <content type="text"><![CDATA[{text}]]></content></entry></feed>"""
+    for feed in (atom, json.dumps({"version": "https://jsonfeed.org/version/1", "items": [entry]})):
+        [item] = parse_feed(feed.encode(), A)
+        assert (plain_text(item.title), item.text) == (entry["title"], text)
+    assert plain_text('<p>a<b and <i>c</i></p><!-- x --><img alt="<"> cut <a href="ht') == "a<b and c\ncut"

@@ -151,9 +151,7 @@ class Round:
         if (article := find_article(self.store, item.key)) is None:
             now = int(time.time())
             when = item.time if item.time and 0 < item.time < now + 86_400 else now
-            article = add_article(
-                self.store, item.key, when, item.url, plain_text(item.title), plain_text(item.content)
-            )
+            article = add_article(self.store, item.key, when, item.url, plain_text(item.title), item.text)
             self.counts["added"] += 1
             if self.full_text and item.has_page:
                 self.store.execute("INSERT INTO to_fetch VALUES (?, ?, 0, ?)", (article, reply.private_ok, now))

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import datetime
+from html import escape
 from typing import Any
 
 import fastfeedparser
@@ -16,6 +17,8 @@ from nodelabel.news.addresses import url_key, web_url
 from nodelabel.news.store import content_key
 
 _BLOCKS = {"p", "div", "br", "li", "tr", "td", "th", "h1", "h2", "h3", "h4", "blockquote", "figcaption", "pre"}
+# The parser does not say whether a title is HTML, and "a<b" would open a tag that never ends.
+_BARE_BRACKET = re.compile(r"<(?![!?]|[^<>]*+>|\w++\s++[\w-]++=)")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -27,6 +30,11 @@ class Item:
     title: str  # this and `content` may hold markup
     content: str
     has_page: bool
+    content_is_plain: bool
+
+    @property
+    def text(self) -> str:
+        return plain_text(escape(self.content) if self.content_is_plain else self.content)
 
 
 def parse_feed(data: bytes, address: str, charset: str | None = None) -> list[Item]:
@@ -56,14 +64,16 @@ def parse_feed(data: bytes, address: str, charset: str | None = None) -> list[It
 def _item(entry: Any, address: str) -> Item:
     guid = str(entry.get("id") or "")
     url = web_url(str(entry.get("link") or ""), address) or ""
-    bodies = [part.get("value") for part in entry.get("content") or []] + [entry.get("description")]
+    parts = entry.get("content") or []
+    bodies = [part.get("value") for part in parts] + [entry.get("description")]
     title, content = (
         _UNSTORABLE.sub("", str(text or "")) for text in (entry.get("title"), next(filter(None, bodies), ""))
     )
     url = url or ("" if entry.get("link") else web_url(guid) or "")
     key = url_key(url)
     has_page = bool(re.search("[/?#]", key))  # a link to a site's front page is no article's
-    return Item(key, url, _time(entry), title, content, has_page)
+    is_plain = any(part.get("value") and part.get("type") in ("text", "text/plain") for part in parts)
+    return Item(key, url, _time(entry), title, content, has_page, is_plain)
 
 
 def _time(entry: Any) -> int | None:
@@ -84,6 +94,7 @@ def plain_text(markup: str) -> str:
     'Ann & Bob\nSue'
     """
     if re.search("[<&]", markup):
+        markup = _BARE_BRACKET.sub("&lt;", markup)
         root = etree.fromstring(f"<div>{markup}</div>".encode(), html.HTMLParser(encoding="utf-8"))
         etree.strip_elements(root, "script", "style", with_tail=False)
         pieces = []
