@@ -48,7 +48,8 @@ def trust_summary(
         name, recall = labels.classes[rarest], estimate.recall[labels.classes[rarest]]
         warnings.append(
             f"Only {labels.counts[rarest] / len(labels):.1%} of the labels are {name}, so accuracy says little: "
-            f"the recall of {name} is {recall or 0:.0%}. To find such nodes, use rank --target {name}."
+            f"the recall of {name} is {'untested' if recall is None else format(recall, '.0%')}. "
+            f"To find such nodes, use rank --target {name}."
         )
     # Where every class but one is rare, even a useful method is hardly more accurate than guessing.
     if estimate.interval[0] <= baseline and (~is_rare).sum() > 1:
