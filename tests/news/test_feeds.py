@@ -104,3 +104,16 @@ def test_plain_text_in_a_feed_stays_whole():
         [item] = parse_feed(feed.encode(), A)
         assert (plain_text(item.title), item.text) == (entry["title"], text)
     assert plain_text('<p>a<b and <i>c</i></p><!-- x --><img alt="<"> cut <a href="ht') == "a<b and c\ncut"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"url,home,tags,name\na.example/rss,https://a.example,x,A\n{B},https://b.example,y,B\n",
+        f"home,url,tags,Feed name\nhttps://a.example,{A},x,a.example\nhttps://b.example,{B},y,B\n",
+        f"url,RSS link,tags\nhttps://a.example,a.example/rss,x\nhttps://b.example,{B},y\n",
+        f"x,a.example/rss\ny,{B}\n",
+    ],
+)
+def test_the_column_of_feeds_is_told_by_its_name_and_all_its_rows(file, text):
+    assert read_feed_list(file("feeds.csv", text)) == {A: {("topic", "x")}, B: {("topic", "y")}}

@@ -10,6 +10,7 @@ from bs4 import BeautifulSoup
 
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io.paths import user_path
+from nodelabel.io.table import Table, name_key
 from nodelabel.io.tables import read_table
 from nodelabel.io.text import decode, read_bytes
 from nodelabel.news.addresses import web_url
@@ -56,9 +57,7 @@ def _table_feeds(source: Any) -> Iterator[tuple[str, Tags]]:
     table = read_table(source, header_words=URL_NAMES.union(*TAG_NAMES.values()), role="the feeds")
     if not len(table):
         return
-    named = sorted(table.columns, key=lambda name: not re.search("(?i)feed|rss|xml", name))
-    linked = [name for name in named if "://" in tag_cells(table, name)[0].as_py()]
-    column = linked[0] if linked else table.first_of(URL_NAMES) or table.columns[0]
+    column = max(table.columns, key=lambda name: _fitness_for_feeds(table, name))
     if table.has_header:
         columns = {kind: (name, name) for kind, keys in TAG_NAMES.items() if (name := table.first_of(keys))}
         if TOPIC not in columns and len(table.columns) > 1 + len(columns) and not table.first_of({"name", "title"}):
@@ -76,6 +75,14 @@ def _table_feeds(source: Any) -> Iterator[tuple[str, Tags]]:
             url,
             {(kind, tag) for kind, (values, heading) in cells.items() for tag in split_tags(values[row], heading)},
         )
+
+
+def _fitness_for_feeds(table: Table, column: str) -> tuple[bool, bool, int]:
+    """Other columns may hold home pages, and names that look like addresses."""
+    is_named = name_key(column) in URL_NAMES
+    typed = tag_cells(table, column).to_pylist()
+    addresses = sum(bool(_feed_url(cell)) for cell in typed if is_named or "://" in cell)
+    return bool(addresses and re.search("(?i)feed|rss|xml", column)), bool(addresses and is_named), addresses + is_named
 
 
 def _feed_url(typed: str) -> str | None:
