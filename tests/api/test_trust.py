@@ -33,3 +33,8 @@ def test_a_class_that_was_never_hidden_has_no_recall(monkeypatch):
     result = nl.predict(made.table, as_dict(made.labels) | {"n0": "C"}, method="vote")
     assert result.summary["recall"]["C"] is None
     assert "the recall of C is untested" in repr(result)
+
+
+def test_a_gap_in_degrees_is_told_where_it_is(buyers):
+    (warning,) = nl.predict(*buyers, method="harmonic").summary["warnings"]
+    assert "100% of them have at least 5 contacts, against 7" in warning

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.errors import counted
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.predictors.assessment import Assessed
@@ -70,8 +71,11 @@ def _difference(dataset: Dataset, estimate: Estimate, labels: Labels, nodes: Int
     known, rest = degrees[labels.nodes], degrees[nodes]
     below = [np.bincount(part, minlength=degrees.max() + 1).cumsum() / len(part) for part in (known, rest)]
     chance = 1.95 * np.sqrt(1 / len(known) + 1 / len(rest))  # Kolmogorov-Smirnov, at 0.001
-    if np.abs(below[0] - below[1]).max() > max(LARGE_DEGREE_GAP, chance):
-        return f"they have a median of {np.median(known):g} contacts against {np.median(rest):g}"
+    gaps = np.abs(below[0] - below[1])
+    if gaps.max() > max(LARGE_DEGREE_GAP, chance):
+        least = int(gaps.argmax()) + 1
+        ours, theirs = (known >= least).mean(), (rest >= least).mean()
+        return f"{ours:.0%} of them have at least {counted(least, 'contacts')}, against {theirs:.0%}"
     tested = estimate.confidence * estimate.has_evidence
     chance = 3.3 * np.sqrt(tested.var() / len(tested) + confidence.var() / len(confidence))
     if tested.mean() - confidence.mean() > max(LARGE_CONFIDENCE_GAP, chance):
