@@ -38,3 +38,8 @@ def test_a_class_that_was_never_hidden_has_no_recall(monkeypatch):
 def test_a_gap_in_degrees_is_told_where_it_is(buyers):
     (warning,) = nl.predict(*buyers, method="harmonic").summary["warnings"]
     assert "100% of them have at least 5 contacts, against 7" in warning
+
+
+def test_a_method_that_does_not_suit_the_network_points_to_auto(buyers):
+    assert "such as auto" in repr(nl.predict(*buyers, method="vote"))
+    assert nl.predict(*buyers).estimated_accuracy > 0.9

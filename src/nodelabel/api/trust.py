@@ -56,7 +56,7 @@ def trust_summary(
     if estimate.interval[0] <= baseline and (~is_rare).sum() > 1:
         warnings.append(
             "The network does not predict these labels: the accuracy is not clearly above that of always guessing "
-            "the commonest class."
+            "the commonest class." + " Another method, such as auto, may do better." * bool(assessed.calibration)
         )
     if difference := _difference(dataset, estimate, labels, nodes, confidence):
         warnings.append(f"The labelled nodes differ from the rest ({difference}), so the estimate may not carry over.")
