@@ -43,3 +43,19 @@ def test_a_gap_in_degrees_is_told_where_it_is(buyers):
 def test_a_method_that_does_not_suit_the_network_points_to_auto(buyers):
     assert "such as auto" in repr(nl.predict(*buyers, method="vote"))
     assert nl.predict(*buyers).estimated_accuracy > 0.9
+
+
+@pytest.mark.parametrize("column", [lambda label: label, lambda label: int(label == "B")], ids=["class", "flag"])
+def test_a_ranking_warns_of_an_attribute_that_repeats_the_label(column):
+    made = nl.simulate.network(300, 900, 6)
+    known = as_dict(made.known(0.5))
+    attributes = {"node": list(known), "verdict": [column(label) for label in known.values()]}
+    warnings = nl.rank(made.table, known, target="B", attributes=attributes).summary["warnings"]
+    assert sum("'verdict' repeats the label" in warning for warning in warnings) == 1
+
+
+def test_a_ranking_warns_when_only_hubs_are_labelled():
+    made = nl.simulate.network(600, 1500, homophily=0.8)
+    hubs = made.truth[np.sort(np.argsort(-made.network.adjacency.degrees)[:40])]
+    assert "differ from the rest" in repr(nl.rank(made.network, hubs, target="B", method="harmonic"))
+    assert not nl.rank(made.network, made.known(0.3), target="B", method="harmonic").summary["warnings"]

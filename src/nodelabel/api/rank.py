@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from nodelabel.api.predict import reasons_for
 from nodelabel.api.result import Result, dataset_summary
+from nodelabel.api.trust import repeated_labels, unlike_the_rest
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.labels import Labels
@@ -104,8 +105,8 @@ def rank(
     if top is not None and top < 1:
         raise InputError(f"--top is {top}. Give 1 or more.")
     predictor, name = registry.create(method, params), registry.name_of(method)
-    dataset, known = load_labelled(data, labels, options, one_class_ok=True)
-    known = _against_the_rest(known, target)
+    dataset, given = load_labelled(data, labels, options, one_class_ok=True)
+    known = _against_the_rest(given, target)
     positives, nodes = known.nodes[known.codes == 1], np.flatnonzero(known.per_node(dataset.network.size) < 0)
     positives_only = len(positives) == len(known)
     evidence: dict[str, float] = {}
@@ -121,14 +122,18 @@ def rank(
         assessed = fit_and_assess(predictor, dataset, known, seed, hide_all=hide_all, keep_winner=False)
         fitted, estimate = assessed.fitted, assessed.estimate
         shares = fitted.scores(nodes)
-        probabilities = assessed.probabilities(shares, nodes)[:, 1]
-        order = np.lexsort((-shares.shares[:, 1], -probabilities))[:top]
-        scores = probabilities[order]
+        probabilities = assessed.probabilities(shares, nodes)
+        order = np.lexsort((-shares.shares[:, 1], -probabilities[:, 1]))[:top]
+        scores = probabilities[order, 1]
         tested = (estimate.probabilities[:, 1], estimate.hidden.codes == 1) if estimate else None
         leaning = (scores > len(positives) / len(known)).astype(np.int64)
         reasons = reasons_for(assessed, name, dataset, nodes[order], leaning, shares.has_evidence[order])
         evidence = fitted.importances() if isinstance(fitted, WeighsEvidence) else {}
         warnings = list(fitted.warnings) if isinstance(fitted, HasWarnings) else []
+        warnings += dict.fromkeys([*repeated_labels(dataset, given), *repeated_labels(dataset, known)])
+        if estimate:
+            confidence = probabilities[np.arange(len(nodes)), shares.best(known.counts)] * shares.has_evidence
+            warnings += unlike_the_rest(dataset, estimate, known, nodes, confidence)
     if tested and min(tested[1].sum(), (~tested[1]).sum()) < FEWEST_HIDDEN_OF_EACH:
         tested = None
 

@@ -29,7 +29,7 @@ def trust_summary(
         "baseline_accuracy": baseline,
         "evidence": fitted.importances() if isinstance(fitted, WeighsEvidence) else {},
     }
-    warnings = [*(fitted.warnings if isinstance(fitted, HasWarnings) else []), *_repeated_labels(dataset, labels)]
+    warnings = [*(fitted.warnings if isinstance(fitted, HasWarnings) else []), *repeated_labels(dataset, labels)]
     if estimate is None:
         return summary, [
             *warnings,
@@ -58,9 +58,14 @@ def trust_summary(
             "The network does not predict these labels: the accuracy is not clearly above that of always guessing "
             "the commonest class." + " Another method, such as auto, may do better." * bool(assessed.calibration)
         )
+    return summary, [*warnings, *unlike_the_rest(dataset, estimate, labels, nodes, confidence)]
+
+
+def unlike_the_rest(dataset: Dataset, estimate: Estimate, labels: Labels, nodes: Ints, confidence: Floats) -> list[str]:
+    """A warning if the labelled nodes are no fair test of `nodes`."""
     if difference := _difference(dataset, estimate, labels, nodes, confidence):
-        warnings.append(f"The labelled nodes differ from the rest ({difference}), so the estimate may not carry over.")
-    return summary, warnings
+        return [f"The labelled nodes differ from the rest ({difference}), so the estimate may not carry over."]
+    return []
 
 
 def _difference(dataset: Dataset, estimate: Estimate, labels: Labels, nodes: Ints, confidence: Floats) -> str | None:
@@ -83,7 +88,7 @@ def _difference(dataset: Dataset, estimate: Estimate, labels: Labels, nodes: Int
     return None
 
 
-def _repeated_labels(dataset: Dataset, labels: Labels) -> list[str]:
+def repeated_labels(dataset: Dataset, labels: Labels) -> list[str]:
     """Point out each attribute whose value all but fixes the label."""
     attributes = dataset.attributes
     if attributes is None or len(labels) < FEWEST_LABELS:
