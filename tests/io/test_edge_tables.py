@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+import uuid
 
 import igraph
 import networkx as nx
@@ -256,3 +257,10 @@ def test_other_shapes_of_edges_in_memory():
         gappy,
     ):
         assert edges_of(data) == edges_of(graph)
+
+
+def test_uuids_are_spelt_as_in_text(tmp_path):
+    one, other = uuid.UUID(int=1), uuid.UUID(int=2**128 - 1)
+    frame = pd.DataFrame({"source": [one, None], "target": [other, None]})
+    frame.to_parquet(tmp_path / "g.parquet")
+    assert edges_of(frame) == edges_of(tmp_path / "g.parquet") == {(str(one), str(other)): 1}

@@ -51,6 +51,9 @@ def as_strings(column: Column) -> Column:
         column = pc.if_else(whole, digits, pc.if_else(pc.is_nan(column), "", column.cast(pa.string())))
     elif pa.types.is_decimal(column.type):
         column = pc.replace_substring_regex(column.cast(pa.string()), r"\.0*$", "")
+    elif column.type == pa.uuid():
+        spelt = pa.array([value and str(value) for value in column.to_pylist()], pa.large_string())
+        column = pa.chunked_array([spelt]) if isinstance(column, pa.ChunkedArray) else spelt
     elif not is_text(column.type):
         column = column.cast(pa.large_string())
     return column.fill_null("") if column.null_count else column
