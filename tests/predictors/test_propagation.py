@@ -152,3 +152,11 @@ def test_link_is_logistic_regression_on_adjacency_rows(directed):
     exact = LogisticRegression(tol=1e-10, max_iter=1000).fit(ties[labels.nodes], labels.codes).predict_proba(ties[free])
     shares_a_contact = (ties[free] @ ties[labels.nodes].any(axis=0))[:, None]
     assert_shares("link", {"tolerance": 1e-7}, nl.Dataset(network), labels, free, exact * shares_a_contact)
+
+
+def test_link_claims_no_shared_contact_when_class_sizes_decide():
+    edges = [(f"a{index}", f"item{index}") for index in range(20)] + [("b", "shop"), ("x", "shop")]
+    labels = {f"a{index}": "A" for index in range(20)} | {"b": "B"}
+    row = nl.predict(edges, labels, method="link").to_pandas().set_index("node").loc["x"]
+    assert row.label == "A"
+    assert "shares contacts with nodes that are A" not in row.reason

@@ -69,7 +69,8 @@ class Link:
             uses[-1] = 0
             mass[:, present] = softmax(forward(coefficients)) * (forward(uses) > 0)
         notes = [] if converged else ["The classifier did not converge. Raise its limit with --param max_steps=N."]
-        return MassEverywhere(network, labels, mass, "it shares contacts with nodes that are {name}", notes)
+        wording = "given its shared contacts and the class sizes, {name} is likeliest"
+        return MassEverywhere(network, labels, mass, wording, notes)
 
 
 def _minimise(
