@@ -264,3 +264,18 @@ def test_uuids_are_spelt_as_in_text(tmp_path):
     frame = pd.DataFrame({"source": [one, None], "target": [other, None]})
     frame.to_parquet(tmp_path / "g.parquet")
     assert edges_of(frame) == edges_of(tmp_path / "g.parquet") == {(str(one), str(other)): 1}
+
+
+@pytest.mark.parametrize("extra", [[b"\xff", b"\xfe"], pd.cut([1, 2], 2)], ids=["bytes", "intervals"])
+def test_columns_that_are_not_text_may_go_unused(extra):
+    frame = pd.DataFrame({"source": ["a", "b"], "target": ["b", "c"], "weight": np.float16([1, 2]), "extra": extra})
+    assert edges_of(frame) == {("a", "b"): 1, ("b", "c"): 2}
+
+
+@pytest.mark.parametrize(
+    ("cells", "column"),
+    [({"to": "b", "weight": {"x": 1}}, "weight"), ({"to": [{"name": "b"}], "date": "2001-01-01"}, "to")],
+)
+def test_columns_that_are_not_text_are_named_where_needed(cells, column):
+    with pytest.raises(nl.InputError, match=f"the column '{column}' holds struct"):
+        nl.load([{"from": "a", **cells}])

@@ -131,6 +131,11 @@ def test_lists_of_tags_that_are_objects_are_refused(store):
         news.add([{"text": "Story", "tags": [{"name": "x"}]}], store)
 
 
+def test_dates_that_are_objects_are_refused(store):
+    with pytest.raises(InputError, match="the column 'date' holds struct"):
+        news.add([{"text": "Story", "date": {"$date": "2001-01-01"}}], store)
+
+
 def test_half_an_emoji_is_spelt_out(file, store, sql):
     news.add(file("a.jsonl", r'{"text": "Cut \ud83d", "tags": ["x", "\ud83d"], "\ud83d": 1}'), store)
     assert sql("SELECT text FROM articles") == [(r"Cut \ud83d",)]

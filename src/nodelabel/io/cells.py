@@ -46,6 +46,7 @@ def as_strings(column: Column) -> Column:
     if pa.types.is_boolean(column.type):
         column = pc.if_else(column, "True", "False")
     elif pa.types.is_floating(column.type):
+        column = column.cast(pa.float32()) if pa.types.is_float16(column.type) else column
         whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**63))
         digits = pc.if_else(whole, column, 0).cast(pa.int64(), safe=False).cast(pa.string())
         column = pc.if_else(whole, digits, pc.if_else(pc.is_nan(column), "", column.cast(pa.string())))
@@ -61,6 +62,14 @@ def as_strings(column: Column) -> Column:
 
 def as_text(column: Column) -> Column:
     return pc.utf8_trim(as_strings(column), BLANKS)
+
+
+def sample_text(column: Column) -> list[str]:
+    """The filled ones of a few cells, or none where they cannot be text, as lists and raw bytes cannot."""
+    try:
+        return [cell for cell in as_text(column).to_pylist() if cell]
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return []
 
 
 def as_ids(text: Column) -> Column:

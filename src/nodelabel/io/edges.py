@@ -194,7 +194,7 @@ def _may_be_epoch_seconds(table: Table, column: str) -> bool:
 
 
 def _has_values(table: Table, column: str) -> bool:
-    return bool(cells.as_text(table.arrow[column][:1])[0].as_py() or pc.max(table.text(column)).as_py())
+    return bool(cells.sample_text(table.arrow[column][:1]) or pc.max(table.text(column)).as_py())
 
 
 def _spelled_alike(table: Table, ends: tuple[str, str]) -> Table:

@@ -144,10 +144,8 @@ def _holds_amounts(table: Table, column: str) -> bool:
 def _sample(table: Table, column: str) -> list[str]:
     """Some filled cells, from all parts of the column."""
     values = table.arrow[column]
-    if pa.types.is_nested(values.type):
-        return []
     pieces = [values.slice(start, 8) for start in range(0, len(values), max(8, len(values) // 8))]
-    return [cell for piece in pieces for cell in cells.as_text(piece).to_pylist() if cell]
+    return [cell for piece in pieces for cell in cells.sample_text(piece)]
 
 
 def _holds_clock(table: Table, column: str) -> bool:

@@ -91,8 +91,8 @@ def _people(
     texts, owners = [table.strings(columns.sender)], []
     for name in (columns.recipient, *columns.copies):
         column = table.arrow[name]
-        listed = pa.types.is_list(column.type) or pa.types.is_large_list(column.type)
-        texts.append(cells.as_strings(pc.list_flatten(column)) if listed else table.strings(name))
+        listed = cells.is_list(column.type)
+        texts.append(table.list_items(name) if listed else table.strings(name))
         owners.append(np.asarray(pc.list_parent_indices(column)) if listed else None)
     distinct, (sender_cells, *recipient_cells) = number_ids(*map(cells.without_float_marks, texts), repetitive=True)
     sends = np.arange(len(distinct)) <= sender_cells.max()  # cells are numbered in order of first appearance

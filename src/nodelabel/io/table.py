@@ -106,22 +106,23 @@ class Table:
             return cells.as_numbers(self.arrow[column], self.decimal, comma_likely=self.delimiter == ";")
         except cells.CellError as error:
             raise self.error(error.row, f"in the column {column!r}, {error}") from None
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            raise self.wrong_type(column) from None
 
     def is_numeric(self, column: str) -> bool:
         """Whether most of the first filled cells are numbers."""
-        if pa.types.is_nested(self.arrow[column].type):
-            return False
-        sample = [
-            cell for cell in cells.as_text(self.arrow[column][:500]).to_pylist() if cell.lower() not in cells.MISSING
-        ]
+        sample = [cell for cell in cells.sample_text(self.arrow[column][:500]) if cell.lower() not in cells.MISSING]
         return 2 * sum(map(looks_numeric, sample)) > len(sample)
 
     def strings(self, column: str) -> pa.ChunkedArray:
         try:
             return cells.as_strings(self.arrow[column])
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            kind = self.arrow[column].type
-            raise InputError(f"{self.name}: the column {column!r} holds {kind}. Give it text or numbers.") from None
+            raise self.wrong_type(column) from None
+
+    def wrong_type(self, column: str) -> InputError:
+        kind = self.arrow[column].type
+        return InputError(f"{self.name}: the column {column!r} holds {kind}. Give it text or numbers.")
 
     def list_items(self, column: str) -> pa.ChunkedArray:
         """The `strings` in a column of lists, end to end."""

@@ -82,6 +82,8 @@ def _column(table: Table, role: str, chosen: str | None) -> str | None:
 def _times(table: Table, column: str | None, day_first: bool | None) -> list[int | None]:
     if column is None or pa.types.is_null(table.arrow[column].type):
         return [None] * len(table)
+    if pa.types.is_nested(table.arrow[column].type):
+        raise table.wrong_type(column)
     try:
         times = read_times(table.arrow[column], day_first, named_date=name_key(column) != "time")
     except DateError as error:

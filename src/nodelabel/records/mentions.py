@@ -121,7 +121,7 @@ def read_mentions(
 def _one_entity_a_row(table: Table) -> Table:
     """Spread a column of lists, such as each paper's authors, over rows."""
     documents, lists = table.arrow.columns
-    if not (pa.types.is_list(lists.type) or pa.types.is_large_list(lists.type)):
+    if not cells.is_list(lists.type):
         return table
     empty = np.flatnonzero(np.asarray(pc.list_value_length(lists).fill_null(0)) == 0)
     rows = np.concatenate([pc.list_parent_indices(lists), empty])
