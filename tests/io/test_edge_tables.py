@@ -279,3 +279,7 @@ def test_columns_that_are_not_text_may_go_unused(extra):
 def test_columns_that_are_not_text_are_named_where_needed(cells, column):
     with pytest.raises(nl.InputError, match=f"the column '{column}' holds struct"):
         nl.load([{"from": "a", **cells}])
+
+
+def test_a_multigraphs_edge_view_has_no_weights():
+    assert edges_of(nx.MultiGraph(["ab", "bc", "bc"]).edges) == {("a", "b"): 1, ("b", "c"): 2}

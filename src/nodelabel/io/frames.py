@@ -26,7 +26,7 @@ def table_from_object(source: Any, name: str) -> Table:
         source = source.collect() if hasattr(source, "collect") else source
         return Table(name, (source.to_frame() if hasattr(source, "to_frame") else source).to_arrow())
     if "networkx" in library_of(source):  # a view of edges or nodes
-        source = list(source)
+        source = list(source() if callable(source) else source)  # uncalled, a multigraph's view adds each edge's key
     if isinstance(source, pa.Array | pa.ChunkedArray):
         return _from_columns(name, None, [source])
     if hasattr(source, "__arrow_c_stream__"):
