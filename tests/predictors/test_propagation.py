@@ -160,3 +160,10 @@ def test_link_claims_no_shared_contact_when_class_sizes_decide():
     row = nl.predict(edges, labels, method="link").to_pandas().set_index("node").loc["x"]
     assert row.label == "A"
     assert "shares contacts with nodes that are A" not in row.reason
+
+
+@pytest.mark.parametrize("method", ["harmonic", "spreading", "poisson"])
+@pytest.mark.parametrize(("name", "value"), [("tolerance", "0"), ("tolerance", "nan"), ("max_steps", "-1")])
+def test_limits_that_no_solver_can_work_to_are_refused(method, name, value):
+    with pytest.raises(nl.InputError, match=f"The parameter {name} is"):
+        nl.predict(list(pairwise(range(50))), {0: "A", 49: "B"}, method=method, params={name: value})

@@ -1,4 +1,4 @@
-"""The fitted form of the methods that score every node at once."""
+"""What the methods that score every node at once share."""
 
 from dataclasses import dataclass, field
 
@@ -6,11 +6,19 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.errors import InputError
 from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
 from nodelabel.core.scores import Scores
 from nodelabel.predictors.neighbours import agreeing_neighbours
 from nodelabel.predictors.wording import joined, percent, phrase, spoken, tally
+
+
+def check_solver_limits(tolerance: float, max_steps: int) -> None:
+    if not 0 < tolerance < 1:
+        raise InputError(f"The parameter tolerance is {tolerance}, but must lie between 0 and 1.")
+    if max_steps < 1:
+        raise InputError(f"The parameter max_steps is {max_steps}, but must be at least 1.")
 
 
 @dataclass(frozen=True)
@@ -20,6 +28,10 @@ class MassEverywhere:
     mass: Floats  # (all nodes, classes), zero where there is no evidence
     wording: str  # with the places {share} and {name}
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def argues_for_any_class(self) -> bool:
+        return "{share}" in self.wording
 
     def scores(self, nodes: Ints) -> Scores:
         return Scores.from_mass(self.mass.take(nodes, axis=0))

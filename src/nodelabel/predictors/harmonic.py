@@ -8,7 +8,7 @@ import numpy as np
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.laplacian import DRAFT_TOLERANCE, Laplacian
-from nodelabel.predictors.everywhere import MassEverywhere
+from nodelabel.predictors.everywhere import MassEverywhere, check_solver_limits
 from nodelabel.predictors.neighbours import neighbour_votes
 
 FEW_LABELS = 0.1
@@ -32,6 +32,9 @@ class Harmonic:
     tolerance: float = 1e-6
     max_steps: int = 2000
     learns_nothing: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        check_solver_limits(self.tolerance, self.max_steps)
 
     def draft(self) -> Self:
         return replace(self, tolerance=max(self.tolerance, DRAFT_TOLERANCE))

@@ -10,7 +10,7 @@ from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.laplacian import DRAFT_TOLERANCE, Laplacian, Solution
-from nodelabel.predictors.everywhere import MassEverywhere
+from nodelabel.predictors.everywhere import MassEverywhere, check_solver_limits
 from nodelabel.scoring.log_linear import softmax
 
 
@@ -21,6 +21,9 @@ class Poisson:
     tolerance: float = 1e-6
     max_steps: int = 2000
     learns_nothing: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        check_solver_limits(self.tolerance, self.max_steps)
 
     def draft(self) -> Self:
         return replace(self, tolerance=max(self.tolerance, DRAFT_TOLERANCE))

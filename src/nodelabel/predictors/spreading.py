@@ -9,7 +9,7 @@ from nodelabel.core.errors import InputError
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.laplacian import Laplacian
-from nodelabel.predictors.everywhere import MassEverywhere
+from nodelabel.predictors.everywhere import MassEverywhere, check_solver_limits
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Spreading:
     learns_nothing: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
+        check_solver_limits(self.tolerance, self.max_steps)
         if not 0 < self.alpha < 1:
             raise InputError(f"The parameter alpha is {self.alpha}, but must lie between 0 and 1.")
 
