@@ -13,7 +13,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, csr_matrix
 
 import nodelabel as nl
 from nodelabel.io import text
@@ -283,3 +283,8 @@ def test_columns_that_are_not_text_are_named_where_needed(cells, column):
 
 def test_a_multigraphs_edge_view_has_no_weights():
     assert edges_of(nx.MultiGraph(["ab", "bc", "bc"]).edges) == {("a", "b"): 1, ("b", "c"): 2}
+
+
+def test_a_numpy_matrix_is_read_like_an_array():
+    dense = csr_matrix(nx.to_numpy_array(nx.path_graph(4))).todense()
+    assert edges_of(dense) == {("0", "1"): 1, ("1", "2"): 1, ("2", "3"): 1}

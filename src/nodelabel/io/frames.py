@@ -41,6 +41,7 @@ def table_from_object(source: Any, name: str) -> Table:
             return _from_columns(name, None, [list(source), list(source.values())])
         return _from_columns(name, list(map(str, source)), list(source.values()))
     if isinstance(source, np.ndarray) and source.ndim in (1, 2):
+        source = source.A if isinstance(source, np.matrix) else source
         lies_flat = source.ndim == 2 and len(source) == 2 and source.shape[1] > 4  # as an edge index does
         return _from_columns(name, None, list(source if lies_flat else np.atleast_2d(source.T)))
     if isinstance(source, bytes) or not isinstance(source, Iterable):
