@@ -1,5 +1,6 @@
 import pickle
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -125,3 +126,8 @@ def test_activity_beside_other_columns():
 def test_activity_needs_times():
     with pytest.raises(nl.NotApplicableError, match="log or mail"):
         ActivityFeatures(PATH).fit([1])
+
+
+def test_ids_may_be_tuples_as_in_a_networkx_grid():
+    model = NodeClassifier(nx.grid_2d_graph(4, 4), method="harmonic").fit(pd.Series([(0, 0), (3, 3)]), [0, 1])
+    assert model.predict(pd.Series([(0, 1), (3, 2)])).tolist() == [0, 1]

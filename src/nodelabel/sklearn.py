@@ -25,7 +25,7 @@ from nodelabel.dataset.load import load
 from nodelabel.dataset.nodes import find_nodes
 from nodelabel.dataset.options import Source
 from nodelabel.io import cells
-from nodelabel.io.frames import column_of
+from nodelabel.io.frames import column_of, spell
 from nodelabel.predictors import registry
 from nodelabel.predictors.protocol import Predictor
 
@@ -227,4 +227,5 @@ def _ids(X: Any) -> pa.Array:
     column = np.asarray(X, object)
     if column.ndim not in (1, 2) or column.shape[1:] not in ((), (1,)):
         raise InputError(f"X has the shape {column.shape}, but must be one column of node ids. See ColumnTransformer.")
-    return cells.as_ids(cells.as_text(column_of(column.ravel())))
+    ids = list(map(spell, column.flat)) if column.size and isinstance(column.flat[0], tuple) else column.ravel()
+    return cells.as_ids(cells.as_text(column_of(ids)))
