@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+import json
 import uuid
 
 import igraph
@@ -288,3 +289,17 @@ def test_a_multigraphs_edge_view_has_no_weights():
 def test_a_numpy_matrix_is_read_like_an_array():
     dense = csr_matrix(nx.to_numpy_array(nx.path_graph(4))).todense()
     assert edges_of(dense) == {("0", "1"): 1, ("1", "2"): 1, ("2", "3"): 1}
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        nx.node_link_data(nx.path_graph(3), edges="edges"),
+        pd.DataFrame({"source": ["a", "b"], "target": ["b", "c"]}).to_dict(),
+    ],
+    ids=["node-link", "columns by row number"],
+)
+def test_nested_objects_are_refused(file, document):
+    for data in (document, file("g.json", json.dumps(document))):
+        with pytest.raises(nl.InputError, match="list of records"):
+            nl.load(data)

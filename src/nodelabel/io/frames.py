@@ -37,6 +37,8 @@ def table_from_object(source: Any, name: str) -> Table:
         ]
         return Table(name, arrow.cast(pa.schema(fields)))
     if isinstance(source, Mapping):
+        if any(isinstance(value, Mapping) for value in source.values()):
+            raise InputError(f"{name} holds nested objects, not a table. Give a list of records, one for each row.")
         if not all(isinstance(column, Iterable) and not isinstance(column, str) for column in source.values()):
             return _from_columns(name, None, [list(source), list(source.values())])
         return _from_columns(name, list(map(str, source)), list(source.values()))
