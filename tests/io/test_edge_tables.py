@@ -303,3 +303,10 @@ def test_nested_objects_are_refused(file, document):
     for data in (document, file("g.json", json.dumps(document))):
         with pytest.raises(nl.InputError, match="list of records"):
             nl.load(data)
+
+
+def test_r_names_nameless_columns(file):
+    edges = file("g.csv", '"","V1","V2"\n"1","a","b"\n"2","b","c"\n')
+    assert edges_of(edges) == edges_of(file("h.csv", '"V1","V2"\n"a","b"\n"b","c"\n')) == {("a", "b"): 1, ("b", "c"): 1}
+    assert len(edges_of(file("v.csv", "V1,V2\nV3,V4\n"))) == 2
+    assert nl.describe(edges, file("l.csv", '"","x"\n"a","p"\n"c","q"\n')).summary["read"]["labels"] == 2

@@ -30,6 +30,8 @@ def find_start(rows: Rows, words: Collection[str], header: bool | None) -> Start
         return Start(named, True)
     if not header and list(rows[0]) == ["0", "1", "2"][: len(rows[0])] and _above_words(rows):
         return Start(1, False)  # pandas' names for nameless columns
+    if _are_names_from_r(rows):
+        return Start(0, True)
     usual = usual_width([[cell for cell in row if cell] for row in rows])
     first = next((index for index, row in enumerate(rows[:MOST_TITLE_ROWS]) if _filled(row) >= min(usual, 2)), 0)
     if header or _is_header(rows[first], rows[first + 1 :], words):
@@ -69,6 +71,12 @@ def _is_made_of_ids(rows: Rows, index: int) -> bool:
     if any(len(set(title) & others) and _filled(title) >= _filled(row) for title in rows[:index]):
         return True
     return any(cell in others and re.fullmatch(r".*(\d|[a-z _][AB])", cell) for cell in row[:2])
+
+
+def _are_names_from_r(rows: Rows) -> bool:
+    """R calls nameless columns V1, V2 and so on, and a vector x. The column of row names stays without a name."""
+    is_default = re.fullmatch(r",x|,?V1,V2(,V\d+)*", ",".join(rows[0]))
+    return bool(is_default) and not any(re.fullmatch(r"V\d+", cell) for row in rows[1:] for cell in row)
 
 
 def _above_words(rows: Rows) -> bool:
