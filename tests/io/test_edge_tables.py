@@ -310,3 +310,16 @@ def test_r_names_nameless_columns(file):
     assert edges_of(edges) == edges_of(file("h.csv", '"V1","V2"\n"a","b"\n"b","c"\n')) == {("a", "b"): 1, ("b", "c"): 1}
     assert len(edges_of(file("v.csv", "V1,V2\nV3,V4\n"))) == 2
     assert nl.describe(edges, file("l.csv", '"","x"\n"a","p"\n"c","q"\n')).summary["read"]["labels"] == 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "from,to,cc\na@x.org,b@x.org,NA\na@x.org,,c@x.org\nc@x.org,undisclosed-recipients:;,NULL\n",
+        "from,to\na@x.org,\"['b@x.org', 'c@x.org']\"\nc@x.org,[]\n",
+        "from,to\na@x.org,b@x.org|c@x.org\n",
+        "from,to\na@x.org,b@x.org;\na@x.org,c@x.org;\n",
+    ],
+)
+def test_recipients_without_times_are_read_as_in_a_log(file, content):
+    assert edges_of(file("g.csv", content)) == {("a@x.org", "b@x.org"): 1, ("a@x.org", "c@x.org"): 1}

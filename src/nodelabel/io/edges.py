@@ -93,8 +93,9 @@ def edges_from_table(
             f"the weight {table.text(weight or '')[row].as_py()!r} is not a number from 0 to {LARGEST_WEIGHT:g}. "
             "Correct it, or ignore weights with --weight-column none.",
         )
-    ids, (sources, targets) = _spelled_alike(table, ends).numbered_ids(*ends)
     copies = [column for column in table.columns if name_key(column) in COPY_NAMES and column not in ends]
+    filled = (ends[0], ends[0]) if copies else ends  # a message may go to its copies alone
+    ids, (sources, targets) = _spelled_alike(table, ends).numbered_ids(*filled)
     if copies or holds_address_lists(ids):
         ids, sources, targets, rows = one_edge_a_recipient(table, ends[0], [ends[1], *copies])
         return EdgeList(table.name, ids, sources, targets, None if weights is None else weights[rows])
