@@ -110,3 +110,9 @@ def test_a_merged_cell_labels_all_its_rows(tmp_path):
     book.active.merge_cells("B2:B3")
     book.save(tmp_path / "labels.xlsx")
     assert labels_of(tmp_path / "labels.xlsx") == EXPECTED
+
+
+@pytest.mark.parametrize("kind", [tuple, pd.Series, pl.Series])
+def test_a_dict_of_collections(kind):
+    assert labels_of({"node": kind(list(EXPECTED)), "label": kind(list(EXPECTED.values()))}) == EXPECTED
+    assert labels_of({"senior": {"ann", "cat"}, "other": kind(["dan"])}) == EXPECTED

@@ -17,7 +17,7 @@ from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.nodes import FRAME_INDEX, NODE_NAMES, find_nodes, node_column, read_node_table
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.cells import MISSING
-from nodelabel.io.frames import column_of, library_of, spell
+from nodelabel.io.frames import column_of, is_column, library_of, spell
 from nodelabel.io.spellings import group_spellings
 from nodelabel.io.table import Table, looks_numeric, name_key
 from nodelabel.io.tables import read_table
@@ -88,7 +88,7 @@ def read_labels(source: Source, dataset: Dataset, options: ReadOptions, *, list_
 
 def _label_table(source: Source, dataset: Dataset, list_ok: bool) -> Table:
     is_series = "pandas" in library_of(source) and source.ndim == 1
-    if isinstance(source, Mapping) and not any(isinstance(value, list | np.ndarray) for value in source.values()):
+    if isinstance(source, Mapping) and not (source and all(map(is_column, source.values()))):
         return _from_pairs(list(source), list(source.values()))
     if isinstance(source, Mapping) and not HEADER_WORDS.intersection(name_key(str(key)) for key in source):
         members = _from_pairs(

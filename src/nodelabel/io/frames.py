@@ -39,7 +39,7 @@ def table_from_object(source: Any, name: str) -> Table:
     if isinstance(source, Mapping):
         if any(isinstance(value, Mapping) for value in source.values()):
             raise InputError(f"{name} holds nested objects, not a table. Give a list of records, one for each row.")
-        if not all(isinstance(column, Iterable) and not isinstance(column, str) for column in source.values()):
+        if not all(map(is_column, source.values())):
             return _from_columns(name, None, [list(source), list(source.values())])
         return _from_columns(name, list(map(str, source)), list(source.values()))
     if isinstance(source, np.ndarray) and source.ndim in (1, 2):
@@ -59,6 +59,10 @@ def table_from_object(source: Any, name: str) -> Table:
         if len(row) != len(rows[0]):
             raise InputError(f"{name}, row {number}: {len(row)} fields where the first has {len(rows[0])}.")
     return _from_columns(name, None, [list(column) for column in zip(*rows, strict=True)])
+
+
+def is_column(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
 def column_of(values: Any) -> pa.Array | pa.ChunkedArray:
