@@ -116,3 +116,8 @@ def test_a_merged_cell_labels_all_its_rows(tmp_path):
 def test_a_dict_of_collections(kind):
     assert labels_of({"node": kind(list(EXPECTED)), "label": kind(list(EXPECTED.values()))}) == EXPECTED
     assert labels_of({"senior": {"ann", "cat"}, "other": kind(["dan"])}) == EXPECTED
+
+
+def test_gephi_nodes_without_display_names(file):
+    nodes = file("nodes.csv", "Id,Label,timeset,modularity_class\nann,,,0\ncat,,,0\ndan,,,1\n")
+    assert labels_of(nodes) == {"ann": "0", "cat": "0", "dan": "1"}

@@ -123,7 +123,7 @@ def _columns(table: Table, dataset: Dataset, options: ReadOptions, list_ok: bool
     label = table.find({"label"}, options.get("label_column"), "--label-column")
     node = node_column(table, dataset, options.get("node_column"), other_than=label)
     rest = [column for column in table.columns if column not in (node, FRAME_INDEX)]
-    if label and options.get("label_column") is None and name_key(node) == "id" and holds_names(table, label):
+    if label and options.get("label_column") is None and name_key(node) == "id" and _is_display_name(table, label):
         rest.remove(label)  # Gephi's node tables keep the display name under Label
         if not rest:
             raise InputError(
@@ -140,6 +140,11 @@ def _columns(table: Table, dataset: Dataset, options: ReadOptions, list_ok: bool
             + ("Name it with --label-column." if rest else "Add one, or use rank for a list of known positives.")
         )
     return node, label
+
+
+def _is_display_name(table: Table, column: str) -> bool:
+    """Gephi writes this column even if it is empty, and always beside a timeset."""
+    return holds_names(table, column) or bool(table.first_of({"timeset"}) and not pc.max(table.text(column)).as_py())
 
 
 def holds_names(table: Table, column: str) -> bool:
