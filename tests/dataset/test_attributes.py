@@ -54,3 +54,8 @@ def test_a_matrix_in_the_home_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     save_npz(tmp_path / "a.npz", csr_array(np.eye(4)))
     assert nl.load(EDGES, attributes="~/a.npz").attributes.numbers.shape == (4, 4)
+
+
+def test_a_frame_of_vectors_is_indexed_by_node():
+    vectors = pd.DataFrame([[0.1, 0.2], [0.3, 0.4]], index=["b", "a"])
+    assert nl.load([("a", "b")], attributes=vectors).attributes.numbers.tolist() == [[0.3, 0.4], [0.1, 0.2]]

@@ -33,7 +33,7 @@ def read_node_table(source: Source, dataset: Dataset, words: Collection[str], ro
     """A table about nodes. The network helps to tell its header, and a frame's index may hold the ids."""
     if "pandas" in library_of(source) and source.ndim == 2 and source.index.names == [None]:
         table = read_table(source, role=role, **how)
-        if table.first_of(NODE_NAMES) or not table.has_header:
+        if table.first_of(NODE_NAMES) or (not table.has_header and source.index.dtype.kind in "iu"):
             return table
         return read_table(source.reset_index(names=FRAME_INDEX), role=role, **how)
     table = read_table(source, header_words=words, role=role, **how)
