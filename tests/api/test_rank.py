@@ -89,3 +89,14 @@ def test_a_target_is_matched_as_labels_are(target, name):
     edges, labels = [(0, node) for node in range(1, 7)], dict(enumerate(["big  cat", "1.0", "Sr."] * 2))
     assert nl.rank(edges, labels, target=target, method="vote").summary["target"] == name
     assert nl.compare(edges, labels, target=target, methods="vote", repeats=1).summary["target"] == name
+
+
+@pytest.mark.parametrize("method", ["wta-mst", "shazoo-mst", "gpa-mst", "poisson", "link", "harmonic"])
+def test_a_reason_says_that_the_target_won_only_if_it_did(method):
+    made = nl.simulate.network(400, 1200, [0.8, 0.2], homophily=0.7)
+    ranked = nl.rank(made.table, made.known(0.4), target="B", method=method).to_pandas().set_index("node")
+    predicted = nl.predict(made.table, made.known(0.4), method=method).to_pandas().set_index("node")
+    if method == "harmonic":  # its reason gives a share, which is true of a class that lost too
+        assert ranked.reason[ranked.score > 0.3].str.contains("reach B first").all()
+    else:
+        assert ranked.reason.to_dict() == predicted.reason.to_dict()

@@ -23,7 +23,7 @@ from nodelabel.io.frames import spell
 from nodelabel.predictors import registry
 from nodelabel.predictors.assessment import ENOUGH_HIDDEN, fit_and_assess
 from nodelabel.predictors.positives import FEWEST_TO_HIDE, positive_reasons, rank_from_positives
-from nodelabel.predictors.protocol import HasWarnings, Predictor, WeighsEvidence
+from nodelabel.predictors.protocol import AssessesItself, HasWarnings, Predictor, WeighsEvidence
 from nodelabel.scoring.lift import Curves, curves, lift
 from nodelabel.study.design import target_code
 
@@ -126,13 +126,16 @@ def rank(
         order = np.lexsort((-shares.shares[:, 1], -probabilities[:, 1]))[:top]
         scores = probabilities[order, 1]
         tested = (estimate.probabilities[:, 1], estimate.hidden.codes == 1) if estimate else None
-        leaning = (scores > len(positives) / len(known)).astype(np.int64)
+        winners = shares.best(known.counts)
+        leaning = (scores > len(positives) / len(known)).astype(np.int64)  # a rare target seldom wins outright
+        if not (isinstance(fitted, AssessesItself) or getattr(fitted, "argues_for_any_class", False)):
+            leaning = winners[order]
         reasons = reasons_for(assessed, name, dataset, nodes[order], leaning, shares.has_evidence[order])
         evidence = fitted.importances() if isinstance(fitted, WeighsEvidence) else {}
         warnings = list(fitted.warnings) if isinstance(fitted, HasWarnings) else []
         warnings += dict.fromkeys([*repeated_labels(dataset, given), *repeated_labels(dataset, known)])
         if estimate:
-            confidence = probabilities[np.arange(len(nodes)), shares.best(known.counts)] * shares.has_evidence
+            confidence = probabilities[np.arange(len(nodes)), winners] * shares.has_evidence
             warnings += unlike_the_rest(dataset, estimate, known, nodes, confidence)
     if tested and min(tested[1].sum(), (~tested[1]).sum()) < FEWEST_HIDDEN_OF_EACH:
         tested = None

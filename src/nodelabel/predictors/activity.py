@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -69,6 +69,7 @@ class FittedActivity:
     known: Floats  # the training nodes' scores
     codes: Ints
     seed: int
+    argues_for_any_class: ClassVar[bool] = True
 
     def scores(self, nodes: Ints) -> Scores:
         return self._score(self.features, nodes)

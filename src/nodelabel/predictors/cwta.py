@@ -40,6 +40,7 @@ class Committee(TreeMethod):
 @dataclass(frozen=True, eq=False)
 class Lines:
     lines: list[Line]
+    argues_for_any_class: ClassVar[bool] = True
 
     def reveal(self, node: int, code: int) -> None:
         for line in self.lines:

@@ -42,7 +42,11 @@ class StartsWarm(Protocol):
 @runtime_checkable
 class GivesReasons(Protocol):
     def reasons(self, nodes: Ints, codes: Ints) -> pa.Array:
-        """For each node, a few words on why it got that class."""
+        """For each node, a few words on why it got that class.
+
+        Where `argues_for_any_class` is true, as it is taken to be for `AssessesItself`, the class may be one that
+        lost. The words must then still hold, as "1 of 3 contacts is B" does and "the nearest is B" does not.
+        """
 
 
 @runtime_checkable

@@ -40,6 +40,7 @@ class FittedVote:
     known: Ints
     classes: tuple[str, ...]
     weighted: bool
+    argues_for_any_class: ClassVar[bool] = True
 
     def scores(self, nodes: Ints) -> Scores:
         adjacency = self.network.adjacency
