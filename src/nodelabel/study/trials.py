@@ -151,7 +151,7 @@ class Trials:
         predicted = scores.best(train.counts)
         wrong = predicted != test.codes
         # Even shares would put the nodes without evidence at the top of the ranking for a rare class.
-        usual = Scores.from_mass(train.counts[None]).shares
+        usual = Scores.from_mass(train.counts[None].astype(float)).shares
         shares = np.where(np.asarray(scores.has_evidence)[:, None], scores.shares, usual)
         measures = {
             "error": float(wrong.mean()),
