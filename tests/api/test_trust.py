@@ -59,3 +59,10 @@ def test_a_ranking_warns_when_only_hubs_are_labelled():
     hubs = made.truth[np.sort(np.argsort(-made.network.adjacency.degrees)[:40])]
     assert "differ from the rest" in repr(nl.rank(made.network, hubs, target="B", method="harmonic"))
     assert not nl.rank(made.network, made.known(0.3), target="B", method="harmonic").summary["warnings"]
+
+
+def test_a_comparison_notes_an_attribute_that_repeats_the_label():
+    made = nl.simulate.network(100, 300)
+    attributes = made.labels.rename_columns(["node", "verdict"])
+    result = nl.compare(made.table, made.labels, methods="auto", repeats=1, attributes=attributes)
+    assert "'verdict' repeats the label" in repr(result)
