@@ -47,3 +47,9 @@ def test_irregularity_needs_an_edge_between_labels():
 def test_a_log_gets_alias_suggestions(cli, file):
     log = "sender,recipient,time\nann.lee@x.org,bob@x.org,2024-01-01 10:00\nann_lee@x.org,bob@x.org,2024-01-02 10:00\n"
     assert "ann.lee@x.org = ann_lee@x.org" in cli("describe", file("log.csv", log)).err
+
+
+def test_one_of_a_thing_is_singular():
+    summary = repr(nl.describe([("a", "a")], ["a"]))
+    assert "1 nodes" not in summary
+    assert "1 classes" not in summary

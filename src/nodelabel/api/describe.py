@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.api.result import Result, dataset_summary
+from nodelabel.core.errors import counted
 from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
 from nodelabel.dataset.alias_hints import suggest_aliases
@@ -31,13 +32,15 @@ class Description(Result):
         facts = self.summary
         lines = [
             *super().summary_lines(),
-            f"Components: {facts['components']:,}; the largest has {facts['largest_component']:,} nodes, "
-            f"and {facts['isolated']:,} nodes have no edges.",
+            f"Components: {facts['components']:,}; the largest has {counted(facts['largest_component'], 'nodes')}. "
+            f"Nodes without an edge: {facts['isolated']:,}.",
             f"Degree: mean {facts['mean_degree']:,.1f}, median {facts['median_degree']:,.0f}, "
             f"greatest {facts['max_degree']:,}; mean log degree {facts['mean_log_degree']:.2f}.",
         ]
         if self.labels is not None:
-            lines.append(f"Labelled: {facts['labelled']:,} nodes, in {len(facts['classes']):,} classes.")
+            lines.append(
+                f"Labelled: {counted(facts['labelled'], 'nodes')}, in {counted(len(self.labels.classes), 'classes')}."
+            )
             lines.append(
                 "No edge joins two labelled nodes, so irregularity cannot be measured."
                 if facts["irregularity"] is None
