@@ -38,3 +38,9 @@ def test_an_explanation_keeps_the_warnings():
     explanation = nl.predict([("a", "b"), ("b", "c"), ("c", "d")], {"a": 0, "d": 1}, method="vote").explain("b")
     assert "confidence are untested" in repr(explanation)
     assert "confidence are untested" in explanation._repr_html_()
+
+
+def test_an_explanation_keeps_numbered_classes_apart_from_counts():
+    explanation = nl.predict([("a", "b"), ("b", "c")], {"a": 0, "c": 1}, method="vote").explain("b")
+    assert "1 of class 0, 1 of class 1" in repr(explanation)
+    assert "class 0 50%, class 1 50%" in repr(explanation)

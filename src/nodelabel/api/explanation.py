@@ -14,6 +14,7 @@ from nodelabel.dataset.nodes import find_nodes
 from nodelabel.io.cells import as_ids, as_text
 from nodelabel.io.frames import spell
 from nodelabel.predictors.protocol import ShowsEvidence
+from nodelabel.predictors.wording import spoken
 
 if TYPE_CHECKING:
     from nodelabel.api.prediction import Prediction
@@ -33,9 +34,12 @@ class Explanation(Result):
         likeliest = sorted(summary["probabilities"].items(), key=lambda item: -item[1])[:CLASSES_LISTED]
         lines = [
             f"{summary['node']}: {answer}; {summary['reason']}.",
-            f"Probabilities: {', '.join(f'{name} {share:.0%}' for name, share in likeliest)}.",
+            f"Probabilities: {', '.join(f'{spoken(name)} {share:.0%}' for name, share in likeliest)}.",
             "Labelled contacts: "
-            + (", ".join(f"{count} of {name}" for name, count in summary["labelled_contacts"].items()) or "none")
+            + (
+                ", ".join(f"{count} of {spoken(name)}" for name, count in summary["labelled_contacts"].items())
+                or "none"
+            )
             + f", among {len(self)} in all.",
         ]
         if summary["log_odds"]:
