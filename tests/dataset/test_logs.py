@@ -190,3 +190,19 @@ def test_a_row_of_totals_is_refused(file):
     content = "sender,recipient,time,amount\nann,bob,2024-03-14,5\nbob,cat,2024-03-15,3\nTotal,,,8\n"
     with pytest.raises(nl.InputError, match=r"row 4: .* totals"):
         nl.load(file("log.csv", content))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["{b@x.org,c@x.org}", "{b@x.org}", "{}"],
+        ['c("b@x.org", "c@x.org")', "Doe, Bo (b@x.org)", "NA"],
+        ["frozenset({'b@x.org', 'c@x.org'})", "{'b@x.org'}", ""],
+    ],
+)
+def test_lists_of_addresses_as_programs_write_them(cells):
+    log = {"from": ["a@x.org"] * 3, "to": cells, "date": ["2001-01-01", "2001-01-02", "2001-01-03"]}
+    assert nl.network(log).table.select(["target", "weight"]).to_pydict() == {
+        "target": ["b@x.org", "c@x.org"],
+        "weight": [2, 1],
+    }

@@ -13,7 +13,7 @@ _PLAIN = r"[\w.+=-]++@[\w.-]++"
 _USUAL_ENTRY = re.compile(rf'\s*+(?:({_PLAIN})|(?:"([^"\\]*+)"|([\w .=?/+-]*+))\s*+<({_PLAIN})>)\s*+(?:[,;]|$)')
 _USUAL_LIST = re.compile(rf"(?>{_USUAL_ENTRY.pattern})+\s*+")
 _ADDRESS = re.compile(
-    r"""(?:"[^"]*+"|(?<![^\s<>\[\]|,;:"])[^\s<>\[\]|,;:"@]++)@(?:\[[^\]\s]*+\]|[^\s<>\[\]|,;:"@]++)"""
+    r"""(?:"[^"]*+"|(?<![^\s<>\[\]{}|,;:"])[^\s<>\[\]{}|,;:"@]++)@(?:\[[^\]\s]*+\]|[^\s<>\[\]{}|,;:"@]++)"""
 )
 _SPELLED_AT = re.compile(r"(?<=\S) at (?=[\w-]++\.[\w.-]++(?:\s|$))")
 _SPACED_MARK = re.compile(r" ?([.@]) ?")
@@ -112,7 +112,8 @@ def _read(entry: _Entry) -> tuple[list[str], str]:
         spelled = local + "@" + _SPACED_MARK.sub(r"\1", domain)
     if not _ADDRESS.search(spelled) or (spelled.count('"') == 2 and spelled[0] == spelled[-1] == '"'):
         spelled = _unquote(spelled)
-    return [_tidy(address) for address in _ADDRESS.findall(spelled)], _unquote(_ADDRESS.sub("", spelled))
+    addresses = _ADDRESS.findall(spelled) or _ADDRESS.findall("".join(entry.comment))  # as in "Ann (a@x.org)"
+    return [_tidy(address) for address in addresses], _unquote(_ADDRESS.sub("", spelled))
 
 
 def _continues(entry: _Entry, by_semicolons: bool) -> bool:

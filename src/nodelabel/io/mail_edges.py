@@ -14,7 +14,7 @@ from nodelabel.io.ids import number_ids, sort_ids
 from nodelabel.io.table import Table
 
 _LIST_OR_NAME = r"\w@\w[^@]*[;,|].*\w@\w|\w@[\w.-]+;$|<[^<>@]+@[^<>@]+>"
-_NOBODY = re.compile(r"\[\]|undisclosed.recipients\W*", re.I)
+_NOBODY = re.compile(r"\[\]|\{\}|undisclosed.recipients\W*", re.I)
 
 
 def holds_address_lists(ids: pa.Array) -> bool:

@@ -17,7 +17,7 @@ from nodelabel.io.log_columns import LogColumns
 from nodelabel.io.table import name_key
 from nodelabel.io.transactions import NOBODY, number_nodes
 
-_NOT_PLAIN = r"^$|[,;|\n]|^\[.*\]$|@.*[\s>:']|[\s<:'].*@| at \S+\.|:$"
+_NOT_PLAIN = r"^$|[,;|\n]|^[\[{].*[\]}]$|@.*[\s>:']|[\s<:'].*@| at \S+\.|:$"
 _HAS_ADDRESS = re.compile(r"[^\s@,;|'\"\[]@[^\s@]|\w at [\w-]+\.\w+(?:$|[>,;]| \()|^undisclosed.recipients", re.I)
 _SEPARATOR = r"(?<!&amp);|[|\n]"
 _LISTED = re.compile(r"'((?:[^'\\]|\\.)*+)'|\"((?:[^\"\\]|\\.)*+)\"|([^\s,'\"][^,]*+)")
@@ -49,7 +49,7 @@ def find_people(cells: pa.Array, sends: Bools, columns: LogColumns, aliases: Map
     """Split distinct trimmed cells into people. A cell that `sends`, being in the sender column, is one person."""
     if columns.copies or pc.all(pc.match_substring(cells.filter(sends), "@")).as_py():
         # In mail, NA is how R and SQL write an empty cell. Elsewhere it may be an id.
-        empty = np.asarray(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING))) & ~sends
+        empty = np.asarray(pc.is_in(pc.utf8_lower(cells), pa.array([*MISSING, "{}"]))) & ~sends
         cells = pc.if_else(empty, "", cells)
     odd = np.asarray(pc.match_substring_regex(cells, _NOT_PLAIN))
     rows, texts = np.flatnonzero(odd), cells.filter(odd).to_pylist()
