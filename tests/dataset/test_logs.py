@@ -206,3 +206,9 @@ def test_lists_of_addresses_as_programs_write_them(cells):
         "target": ["b@x.org", "c@x.org"],
         "weight": [2, 1],
     }
+
+
+@pytest.mark.parametrize("midnight", ["0:00", "12:00:00 AM"])
+def test_a_clock_column_replaces_midnight(midnight):
+    log = {"from": ["a"], "to": ["b"], "date": [f"1/13/2001 {midnight}"], "time": ["09:10"]}
+    assert nl.features(log).table["HourOut"][0].as_py() == 9.5

@@ -20,6 +20,8 @@ from nodelabel.io.recipients import People, find_people
 from nodelabel.io.table import Table, name_key
 from nodelabel.io.transactions import MAIL_KINDS, NOBODY, Transactions, time_columns
 
+_MIDNIGHT = r"[T ](0?0:00(:00(\.0*)?)?|12:00(:00)? AM)$"
+
 
 def read_log_table(table: Table, options: Mapping[str, Any], aliases: Mapping[str, str]) -> Transactions:
     columns = find_log_columns(table, options)
@@ -64,7 +66,7 @@ def _times(table: Table, columns: LogColumns, day_first: bool | None) -> Times:
     if pa.types.is_nested(column.type):
         raise InputError(f"{table.name}: the column {columns.time!r} holds {column.type}. Give it one time a row.")
     if columns.clock:
-        days = pc.replace_substring_regex(table.text(columns.time), r"[T ]00:00(:00(\.0*)?)?$", "").cast(pa.string())
+        days = pc.replace_substring_regex(table.text(columns.time), _MIDNIGHT, "").cast(pa.string())
         column = pc.binary_join_element_wise(days, table.text(columns.clock).cast(pa.string()), " ")
     try:
         times = read_times(column, day_first, named_date="date" in name_key(columns.time))
