@@ -323,3 +323,7 @@ def test_r_names_nameless_columns(file):
 )
 def test_recipients_without_times_are_read_as_in_a_log(file, content):
     assert edges_of(file("g.csv", content)) == {("a@x.org", "b@x.org"): 1, ("a@x.org", "c@x.org"): 1}
+
+
+def test_one_line_of_names_is_split_at_its_comma(file):
+    assert edges_of([("A Lee", "Bo")], aliases=file("a.csv", "A Lee,Ann Lee\n")) == {("Ann Lee", "Bo"): 1}

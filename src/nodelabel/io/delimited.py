@@ -128,7 +128,7 @@ def _choose_delimiter(lines: list[str], words: Collection[str], spaces: bool) ->
     if evenness(samples[best]) >= 0.5:
         # In "a b 1,5" the comma is a decimal mark.
         decimal_commas = best == "," and all(
-            re.search(r"\s\S+\s+\d+(,\d+)?\s*$", line) for line in lines[1:SAMPLE_ROWS]
+            re.search(r"\s\S+\s+\d+(,\d+)?\s*$", line) for line in lines[1:SAMPLE_ROWS] or lines
         )
         return " " if spaces and decimal_commas and evenness(spaced) == 1 and len(spaced[0]) > 2 else best
     return " " if spaces and evenness(spaced) >= 0.5 else best if evenness(samples[best]) else ","
