@@ -327,3 +327,7 @@ def test_recipients_without_times_are_read_as_in_a_log(file, content):
 
 def test_one_line_of_names_is_split_at_its_comma(file):
     assert edges_of([("A Lee", "Bo")], aliases=file("a.csv", "A Lee,Ann Lee\n")) == {("Ann Lee", "Bo"): 1}
+
+
+def test_an_arrow_table_may_repeat_a_column_name():
+    assert edges_of(pa.table([["a"], ["b"], ["x"], ["y"]], ["source", "target", "team", "team"])) == {("a", "b"): 1}

@@ -31,6 +31,7 @@ def table_from_object(source: Any, name: str) -> Table:
         return _from_columns(name, None, [source])
     if hasattr(source, "__arrow_c_stream__"):
         arrow = pa.table(source)
+        arrow = arrow.rename_columns(column_names(arrow.column_names, arrow.num_columns))
         fields = [
             field.with_type(pa.large_string()) if pa.types.is_string_view(field.type) else field
             for field in arrow.schema
