@@ -121,3 +121,8 @@ def test_a_dict_of_collections(kind):
 def test_gephi_nodes_without_display_names(file):
     nodes = file("nodes.csv", "Id,Label,timeset,modularity_class\nann,,,0\ncat,,,0\ndan,,,1\n")
     assert labels_of(nodes) == {"ann": "0", "cat": "0", "dan": "1"}
+
+
+@pytest.mark.parametrize("kind", [pd.Index, pd.Series])
+def test_known_positives_from_pandas(kind):
+    assert labels_of(kind(["ann", "cat"], name="customer"), one_class_ok=True) == {"ann": "positive", "cat": "positive"}

@@ -87,7 +87,7 @@ def read_labels(source: Source, dataset: Dataset, options: ReadOptions, *, list_
 
 
 def _label_table(source: Source, dataset: Dataset, list_ok: bool) -> Table:
-    is_series = "pandas" in library_of(source) and source.ndim == 1
+    is_series = "pandas" in library_of(source) and source.ndim == 1 and hasattr(source, "index")
     if isinstance(source, Mapping) and not (source and all(map(is_column, source.values()))):
         return _from_pairs(list(source), list(source.values()))
     if isinstance(source, Mapping) and not HEADER_WORDS.intersection(name_key(str(key)) for key in source):
@@ -97,7 +97,9 @@ def _label_table(source: Source, dataset: Dataset, list_ok: bool) -> Table:
         if (find_nodes(dataset, members.ids("node")) >= 0).mean() > 0.5:  # each class with its nodes, not two columns
             return members
     if is_series and not (list_ok and name_key(str(source.name)) in NODE_NAMES):
-        return _from_pairs(source.index, source)
+        pairs = _from_pairs(source.index, source)
+        if not list_ok or (find_nodes(dataset, pairs.ids("node")) >= 0).any():  # else the index is only row numbers
+            return pairs
     is_flat = (
         isinstance(source, list | np.ndarray)
         and len(source)
