@@ -87,10 +87,10 @@ def test_must_be_fitted_first():
         clone(NodeClassifier(PATH)).predict([1])
 
 
-@pytest.mark.parametrize("method", ["harmonic", "latent-svm"])
+@pytest.mark.parametrize("method", ["auto", "harmonic", "latent-svm"])
 def test_a_fitted_model_survives_pickling_as_joblib_needs(world, method):
     edges, ids, labels = world
-    model = NodeClassifier(nl.load(edges), method=method).fit(ids[:9], labels[:9])
+    model = NodeClassifier(nl.load(edges), method=method).fit(ids[:40], labels[:40])
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).predict_proba(ids), model.predict_proba(ids))
 
 

@@ -3,7 +3,7 @@ import numpy as np
 from hypothesis import given
 
 from nodelabel import simulate
-from nodelabel.graph import spectral, structure
+from nodelabel.graph import landmarks, spectral, structure
 from tests.graph.small_networks import as_graph, networks
 
 
@@ -32,3 +32,13 @@ def test_communities_span_the_leading_eigenvectors():
     _, exact = np.linalg.eigh(adjacency.to_scipy().toarray() * np.outer(scale, scale))
     vectors, _ = spectral.communities(adjacency, 10)
     np.testing.assert_allclose(np.linalg.norm(vectors.T @ exact[:, -4:], axis=0), 1, atol=1e-3)
+
+
+def test_nearness_to_landmarks_sums_the_powers_of_the_walk():
+    adjacency, chosen = simulate.network(60, 150, weighted=True).network.adjacency, np.array([3, 20, 41])
+    matrix = adjacency.to_scipy().toarray()
+    strength = np.maximum(matrix.sum(axis=1), 1e-9)
+    powers = (np.linalg.matrix_power(matrix / strength[:, None], n + 1) for n in range(landmarks.STEPS))
+    chance = sum(powers)[:, chosen] / strength[chosen]
+    expected = np.log1p(chance / (landmarks.FAINTEST * chance.mean()))
+    np.testing.assert_allclose(landmarks.nearness(adjacency, chosen), expected, atol=1e-4)

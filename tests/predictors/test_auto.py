@@ -60,6 +60,37 @@ def test_unlabelled_nodes_amplify_faint_communities(monkeypatch):
     assert accuracy(nl.predict(made.network, made.truth[:100]), made.truth) > 0.68
 
 
+def test_from_few_labels_it_learns_a_chain_of_classes_that_link_one_way():
+    rng, codes = np.random.default_rng(0), np.arange(1200) % 4
+    source = rng.integers(1200, size=6000)
+    wanted = np.where(rng.random(6000) < 0.5, rng.integers(4, size=6000), (codes[source] + 1) % 4)
+    target = 4 * rng.integers(300, size=6000) + wanted
+    network = nl.Network.from_edges(list(map(str, range(1200))), source, target, directed=True)
+    truth = nl.Labels(np.arange(1200), codes, tuple("abcd"))
+    result = nl.predict(network, truth[:100])
+    assert accuracy(result, truth) > 0.8
+    assert next(iter(result.summary["evidence"])) == "likely classes of contacts"
+
+
+def test_weights_tell_classes_apart_where_the_contacts_are_the_same():
+    rng, codes = np.random.default_rng(0), np.arange(120) % 2
+    source, target = np.divmod(np.arange(120 * 20), 20)
+    weights = rng.lognormal(0.5 * ((codes[source] + target) % 2))
+    network = nl.Network.from_edges(list(map(str, range(140))), source, 120 + target, weights)
+    dataset, tied = nl.Dataset(network), ties.Ties.of(network)
+    joint = views.linear_views(dataset, tied, views.profile(dataset, tied))[-1].values[:120]
+    assert np.mean((Ridge.fit(joint, codes[:, None] - 0.5, [1.0]).left_out[:, 0] > 0) == codes) > 0.75
+
+
+def test_labels_in_other_components_are_never_the_reason():
+    stars = [(f"{star}", f"{star}-{leaf}") for star in range(90) for leaf in range(3)]
+    known = {node: "abc"[int(hub) % 3] for hub, leaf in stars[:120] for node in (hub, leaf)}
+    result = nl.predict(stars, known)
+    assert result.to_pandas().reason.str.startswith("no path leads to a labelled node").all()
+    assert not result.to_pandas().reason.str.contains("lean|shares|classes that").any()
+    assert result.explain("50").summary["log_odds"].get("labels nearby", 0) == 0
+
+
 def test_labels_reach_along_a_path_however_long():
     path = [(step, step + 1) for step in range(400)]
     found = nl.predict(path, {0: "A", 10: "A", 390: "B", 400: "B"}).to_pandas()

@@ -42,9 +42,23 @@ def thread_map(function: Callable[[Item], Value], items: Iterable[Item]) -> list
     """`map` on all threads, in order. Inside another `thread_map` it runs on the calling thread."""
     items = list(items)
     threads = thread_count()
-    if len(items) < 2 or threads == 1 or threading.current_thread().name.startswith(_WORKER_NAME):
+    if len(items) < 2 or threads == 1 or _is_worker():
         return [function(item) for item in items]
     return list(_pool(threads, os.getpid()).map(function, items))
+
+
+def side_by_side(first: Callable[[], Value], second: Callable[[], Value]) -> tuple[Value, Value]:
+    """Run two long jobs at once. Both may use `thread_map`, and each fills the cores that the other leaves idle."""
+    if thread_count() == 1 or _is_worker():
+        return first(), second()
+    thread = ThreadPoolExecutor(1)
+    pending = thread.submit(second)
+    thread.shutdown(wait=False)
+    return first(), pending.result()
+
+
+def _is_worker() -> bool:
+    return threading.current_thread().name.startswith(_WORKER_NAME)
 
 
 def in_background(function: Callable[[], object]) -> None:

@@ -1,6 +1,7 @@
-"""The second round of evidence, in which unlabelled nodes take part with their guessed classes."""
+"""Evidence in which unlabelled nodes take part with their guessed classes."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from nodelabel.predictors.auto.ties import Ties
 from nodelabel.predictors.auto.views import View, unit_rows
 from nodelabel.scoring.log_linear import softmax
 
-VOTING_ROUNDS, CENTRING_ROUNDS = 6, 3
+VOTING_ROUNDS, CENTRING_ROUNDS, PATTERN_ROUNDS = 6, 3, 8
+PATTERN_GAIN = 4
 USUAL_CONTACTS = 2  # imagined beside the real ones, so that no share is zero
 
 
@@ -36,6 +38,24 @@ def compatibility(ties: Ties, seen: Seen, votes: Floats) -> Floats:
         met += USUAL_CONTACTS * usual
         fits[:, fold] = mixes[:, fold] @ np.log(met / total(met) / usual).T
     return fits.reshape(votes.shape)
+
+
+def link_pattern(ties: Ties, seen: Seen) -> Floats:
+    """Rounds that learn which classes link to which, and guess the classes again from that.
+
+    They start from the class shares, since the usual first guess takes it that like links to like.
+    """
+    sides = (ties.incoming, ties.outgoing) if ties.incoming and ties.outgoing else (ties.both,)
+    usual, fits = usual_logits(seen), np.zeros_like(seen.one_hot)
+    for _ in range(PATTERN_ROUNDS):
+        believed = _beliefs(seen, usual + PATTERN_GAIN * standard(seen.by_fold(fits), seen.counts))
+        fits = reduce(np.add, (compatibility(ties, seen, side @ believed) for side in sides))
+    return fits
+
+
+def usual_logits(seen: Seen) -> Floats:
+    """What the class sizes alone suggest, as (folds, classes)."""
+    return 0.7 * np.log(shares(seen.counts))
 
 
 def _surplus(ties: Ties, seen: Seen, votes: Floats) -> Floats:

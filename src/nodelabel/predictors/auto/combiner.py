@@ -1,4 +1,4 @@
-"""From evidence to log-odds: a pool of all the evidence, and then corrections for what the pool missed."""
+"""From evidence to log-odds: a pool of all the evidence, and then a correction for what the pool missed."""
 
 from __future__ import annotations
 
@@ -11,12 +11,14 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.dataset.dataset import Features
 from nodelabel.predictors.auto.evidence import Belief, Evidence, Kind
 from nodelabel.predictors.auto.holdout import Holdout
-from nodelabel.predictors.auto.learners import Mix, Traits, class_sizes, profile_evidence
+from nodelabel.predictors.auto.learners import class_sizes, profile_evidence
+from nodelabel.predictors.auto.mix import Mix
 from nodelabel.predictors.auto.pool import Pool
 from nodelabel.predictors.auto.priors import earned, prior_of, priors_over
+from nodelabel.predictors.auto.traits import Traits
 
 TRUST_IN_POOL = Belief(Kind.MIX, 0.97, 0.1, may_be_negative=False)
-TRUST_IN_MIX = Belief(Kind.MIX, 0.1, 0.4, may_be_negative=False), Belief(Kind.MIX, 0.03, 0.2, may_be_negative=False)
+TRUST_IN_MIX = Belief(Kind.MIX, 0.03, 0.2, may_be_negative=False)
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Combiner:
     pool: Pool
     traits: Traits
     mix: Mix
-    final: Pool  # of the first pool and the mix's corrections
+    final: Pool  # of the first pool and the mix's correction
 
     @classmethod
     def fit(
@@ -41,24 +43,25 @@ class Combiner:
         sizes = evidence["class sizes"]
         undented = pool.hidden + pool.hidden_weights[:, -1:] * (sizes.at(holdout.hidden.nodes) - sizes.hidden)
         mix = Mix.fit(profile, passed, undented, holdout, rng)
-        trust = prior_of([TRUST_IN_POOL, *(earned(belief, int(usable.sum())) for belief in TRUST_IN_MIX)])
+        trust = prior_of([TRUST_IN_POOL, earned(TRUST_IN_MIX, int(usable.sum()))])
         # A class's only label stands for the classes that have none yet (Good and Turing), so it tempers confidence.
         unseen = ~usable & (2 * usable.sum() >= len(usable))
-        final = Pool.fit([pool.hidden, *mix.hidden], [trust], truth, usable, unseen)
+        final = Pool.fit([pool.hidden, mix.hidden], [trust], truth, usable, unseen)
         return cls(list(evidence.values()), pool, traits, mix, final)
 
     def terms(self, nodes: Ints) -> tuple[dict[Kind, Floats], Floats]:
         """The parts that sum to the nodes' log-odds, and the nodes as the mix describes them."""
         pooled = _by_kind((piece.belief.kind, weight * piece.at(nodes)) for piece, weight in self._weighted())
-        described = self.mix.describe(nodes)
-        correction = self.mix.correction(described, np.sum(list(pooled.values()), axis=0), self.final.weights[1:])
-        return {kind: self.final.weights[0] * term for kind, term in pooled.items()} | {Kind.MIX: correction}, described
+        (trust, trust_in_mix), described = self.final.weights, self.mix.describe(nodes)
+        terms = {kind: trust * term for kind, term in pooled.items()}
+        if trust_in_mix:
+            terms[Kind.MIX] = trust_in_mix * self.mix.correction(described, np.sum(list(pooled.values()), axis=0))
+        return terms, described
 
     def hidden_terms(self) -> dict[Kind, Floats]:
-        trust, *weights = self.final.weights
+        trust, trust_in_mix = self.final.weights
         pooled = [(piece.belief.kind, trust * weight * piece.hidden) for piece, weight in self._weighted()]
-        corrections = zip(weights, self.mix.hidden, strict=True)
-        return _by_kind([*pooled, *((Kind.MIX, weight * hidden) for weight, hidden in corrections)])
+        return _by_kind([*pooled, (Kind.MIX, trust_in_mix * self.mix.hidden)])
 
     def is_contrary(self, kind: Kind) -> bool:
         """Whether, on this network, evidence of this kind for a class speaks against that class."""

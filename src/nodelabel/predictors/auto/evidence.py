@@ -24,6 +24,17 @@ class Kind(StrEnum):
     CLASS_SIZES = "class sizes"
 
 
+PASSED_ALONG_EDGES = (
+    Kind.CONTACTS,
+    Kind.SOURCES,
+    Kind.TARGETS,
+    Kind.NEARBY,
+    Kind.SHARED,
+    Kind.COMPATIBLE,
+    Kind.COMMUNITY,
+)
+
+
 @dataclass(frozen=True)
 class Belief:
     """A Gaussian prior on a weight."""

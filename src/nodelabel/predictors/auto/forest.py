@@ -15,6 +15,13 @@ from nodelabel.core.threads import thread_map
 
 BAG_SHARE = 0.63
 TREES_PER_JOB = 8
+FEWEST_TREES, USUAL_TREES, MOST_TREES = 24, 128, 384
+VISIT_BUDGET, ROW_BUDGET = 8_000_000, 128_000  # trees times the rows to predict, and times those to learn from
+
+
+def tree_count(to_learn: int, to_predict: int) -> int:
+    cheap_to_grow = np.clip(ROW_BUDGET // to_learn, USUAL_TREES, MOST_TREES)
+    return int(np.clip(VISIT_BUDGET // to_predict, FEWEST_TREES, cheap_to_grow))
 
 
 @dataclass(frozen=True)

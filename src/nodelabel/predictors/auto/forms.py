@@ -40,6 +40,11 @@ def per_label(mass: Floats, counts: Floats) -> Floats:
     return _levelled(standard(mass / (counts + 0.5), counts), 0.1)
 
 
+def log_shares(values: Floats) -> Floats:
+    """Of a forest's class shares, which may be zero."""
+    return np.log(values + 0.1 / values.shape[-1])
+
+
 def _levelled(values: Floats, faint: float) -> Floats:
     """Nearly the same for faint as for strong evidence."""
     return values / (np.sqrt(total(values**2)) + faint)

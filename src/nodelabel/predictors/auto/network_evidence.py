@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.labels import Labels
 from nodelabel.core.progress import progress
-from nodelabel.predictors.auto.collective import collective_round
-from nodelabel.predictors.auto.evidence import Belief, Evidence, Kind
-from nodelabel.predictors.auto.forms import Form, direction, lift, log_lift, per_label, share_of_votes, shares, standard
+from nodelabel.core.threads import side_by_side
+from nodelabel.predictors.auto.collective import collective_round, link_pattern, usual_logits
+from nodelabel.predictors.auto.evidence import PASSED_ALONG_EDGES, Belief, Evidence, Kind
+from nodelabel.predictors.auto.forms import Form, direction, lift, log_lift, per_label, share_of_votes, standard
 from nodelabel.predictors.auto.holdout import Holdout, Seen
 from nodelabel.predictors.auto.ridge import Ridge, ridge_coefficients
 from nodelabel.predictors.auto.ties import Ties, shared_contacts
 from nodelabel.predictors.auto.views import View
 
 MOST_RIDGE_ROWS = 20_000
+Stream = Iterator[tuple[str, Floats]]  # named matrices of (nodes, folds * classes)
 
 SOURCES: dict[str, tuple[Form, Belief]] = {
     "vote": (share_of_votes, Belief(Kind.CONTACTS, 0.0)),
@@ -25,92 +30,109 @@ SOURCES: dict[str, tuple[Form, Belief]] = {
     "out-vote": (share_of_votes, Belief(Kind.TARGETS, 0.0)),
     "two hops": (lift, Belief(Kind.SHARED, 0.0)),
     "short walks": (per_label, Belief(Kind.NEARBY, 0.0)),
-    "long walks": (log_lift, Belief(Kind.NEARBY, 0.7, may_be_negative=False)),
+    "long walks": (log_lift, Belief(Kind.NEARBY, 0.5, may_be_negative=False)),
     "clamped walks": (log_lift, Belief(Kind.NEARBY, 0.2)),
-    "harmonic": (log_lift, Belief(Kind.NEARBY, 0.5, may_be_negative=False)),
+    "harmonic": (log_lift, Belief(Kind.NEARBY, 1.5, may_be_negative=False)),
     "rows": (standard, Belief(Kind.SHARED, 0.1, 1.0, may_be_negative=False)),
     "cosine rows": (standard, Belief(Kind.SHARED, 0.3, may_be_negative=False)),
     "in-rows": (standard, Belief(Kind.SHARED, 0.0, may_be_negative=False)),
     "out-rows": (standard, Belief(Kind.SHARED, 0.0, may_be_negative=False)),
-    "fine communities": (standard, Belief(Kind.COMMUNITY, 0.2, may_be_negative=False)),
-    "coarse communities": (standard, Belief(Kind.COMMUNITY, 0.3, may_be_negative=False)),
-    "profile and contacts": (standard, Belief(Kind.PROFILE, 0.2, may_be_negative=False)),
+    "communities": (standard, Belief(Kind.COMMUNITY, 0.2, may_be_negative=False)),
+    "landmarks": (standard, Belief(Kind.COMMUNITY, 0.55, may_be_negative=False)),
+    "profile and contacts": (standard, Belief(Kind.PROFILE, 0.45, may_be_negative=False)),
     "attributes": (standard, Belief(Kind.ATTRIBUTES, 0.3, may_be_negative=False)),
     "contacts' attributes": (standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.1)),
     "attributes nearby": (standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.6, may_be_negative=False)),
     "contacts' leanings": (direction, Belief(Kind.NEARBY, 0.15, 0.8)),
     "compatible contacts": (standard, Belief(Kind.COMPATIBLE, 0.1, may_be_negative=False)),
-    "centres of fine communities": (standard, Belief(Kind.COMMUNITY, 0.15, may_be_negative=False)),
+    "pattern of links": (standard, Belief(Kind.COMPATIBLE, 0.05, may_be_negative=False)),
+    "centres of communities": (standard, Belief(Kind.COMMUNITY, 0.15, may_be_negative=False)),
     "centres of attributes": (standard, Belief(Kind.ATTRIBUTES, 0.2, may_be_negative=False)),
     "centres of attributes nearby": (standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.3, may_be_negative=False)),
     "look-alikes": (log_lift, Belief(Kind.COMMUNITY, 0.15, may_be_negative=False)),
     "collective vote": (lift, Belief(Kind.NEARBY, 0.0)),
 }
 # The collective round starts from these. Fixed weights, since learned ones would carry hidden labels back in.
-FIRST_GUESS = {"long walks": 2.4, "cosine rows": 0.6, "coarse communities": 0.6, "attributes nearby": 2.0}
+FIRST_GUESS = {"long walks": 2.4, "cosine rows": 0.6, "landmarks": 0.6, "attributes nearby": 2.0}
 
 
 def network_evidence(ties: Ties, views: list[View], holdout: Holdout) -> dict[str, Evidence]:
     """A hidden node takes its row from the fold that hides it, and an unlabelled node from all the labels."""
     labels, classes = holdout.labels, len(holdout.labels.classes)
-    sample = labels[:: 1 + len(labels) // MOST_RIDGE_ROWS]
-    targets = np.eye(classes)[sample.codes] - sample.counts / len(sample)
-    penalties = [
-        view.penalty or Ridge.fit(view.values[sample.nodes], targets, view.PENALTIES).penalty for view in views
-    ]
+    views = [view if view.penalty else replace(view, penalty=_best_penalty(view, labels)) for view in views]
     far = ties.has_far_nodes(labels)
-    raw: dict[str, Floats] = {}
-    counts = np.zeros((holdout.size, classes), np.float32)
+    raw: dict[str, Floats] = defaultdict(lambda: np.zeros((holdout.size, classes), np.float32))
+    counts, cut_off = np.zeros((holdout.size, classes), np.float32), np.zeros(holdout.size, bool)
+
+    def keep(stream: Stream, seen: Seen, served: list[Ints]) -> None:
+        for name, values in stream:
+            for fold, nodes in enumerate(served):
+                raw[name][nodes] = seen.by_fold(values)[nodes, fold]
+
     with progress("Gathering evidence"):
         for seen, served in holdout.batches():
             for fold, nodes in enumerate(served):
                 counts[nodes] = seen.counts[fold]
-            for name, values in _gather(ties, list(zip(views, penalties, strict=True)), seen, far):
-                merged = raw.setdefault(name, np.zeros((holdout.size, classes), np.float32))
-                for fold, nodes in enumerate(served):
-                    merged[nodes] = seen.by_fold(values)[nodes, fold]
+                cut_off[nodes] = ~ties.network.connected_to(seen.labels[fold].nodes)[nodes]
+            streams = _with_guesses(ties, views, seen), _without_guesses(ties, seen, far)
+            side_by_side(*(partial(keep, stream, seen, served) for stream in streams))
     in_use = np.flatnonzero(counts.any(axis=1))  # labels that are never hidden have no rows
-    counts, evidence = counts[in_use], {}
-    for name, values in raw.items():
-        form, belief = SOURCES[name]
+    counts = counts[in_use]
+
+    def shaped(name: str) -> Evidence:
+        (form, belief), values = SOURCES[name], raw[name]
         values[in_use] = form(values[in_use], counts)
-        evidence[name] = Evidence(belief, values[holdout.hidden.nodes], partial(_rows_of, values))
-    return evidence
+        if belief.kind in PASSED_ALONG_EDGES:
+            values[cut_off] = 0
+        return Evidence(belief, values[holdout.hidden.nodes], partial(_rows_of, values))
+
+    return {name: shaped(name) for name in SOURCES if name in raw}
 
 
-def _gather(ties: Ties, views: list[tuple[View, float]], seen: Seen, far: bool) -> Iterator[tuple[str, Floats]]:
-    guess = np.zeros_like(seen.by_fold(seen.one_hot)) + 0.7 * np.log(shares(seen.counts))
-    for name, values in _first_round(ties, views, seen, far):
+def _best_penalty(view: View, labels: Labels) -> float:
+    sample = labels[:: 1 + len(labels) // MOST_RIDGE_ROWS]
+    targets = np.eye(len(labels.classes))[sample.codes] - sample.counts / len(sample)
+    return Ridge.fit(view.values[sample.nodes], targets, view.PENALTIES).penalty
+
+
+def _with_guesses(ties: Ties, views: list[View], seen: Seen) -> Stream:
+    guess = np.zeros_like(seen.by_fold(seen.one_hot)) + usual_logits(seen)
+    for name, values in _first_round(ties, views, seen):
         if name in FIRST_GUESS:
             guess += FIRST_GUESS[name] * SOURCES[name][0](seen.by_fold(values), seen.counts)
         yield name, values
-    yield from collective_round(ties, [view for view, _ in views], seen, guess)
+    yield from collective_round(ties, views, seen, guess)
 
 
-def _first_round(ties: Ties, views: list[tuple[View, float]], seen: Seen, far: bool) -> Iterator[tuple[str, Floats]]:
+def _first_round(ties: Ties, views: list[View], seen: Seen) -> Stream:
+    yield from zip(("short walks", "long walks"), ties.walks(seen), strict=True)
+    yield "cosine rows", shared_contacts(ties.both, ties.both, seen, cosine=True, closed=True)
+    centred = seen.by_fold(seen.centred)
+    training = [visible.nodes[:: 1 + len(visible) // MOST_RIDGE_ROWS] for visible in seen.labels]
+    for view in views:
+        fits = [
+            ridge_coefficients(view.values[rows], centred[rows, fold], view.penalty)
+            for fold, rows in enumerate(training)
+        ]
+        yield view.name, view.values @ np.hstack(fits)
+        if view.lookalikes:
+            yield "look-alikes", view.lookalikes.walks(seen)
+
+
+def _without_guesses(ties: Ties, seen: Seen, far: bool) -> Stream:
     votes = ties.both @ seen.one_hot
     yield "vote", votes
     yield "two hops", ties.both @ (votes / ties.strength)
-    yield from zip(("short walks", "long walks"), ties.walks(seen), strict=True)
     yield "clamped walks", ties.clamped_walks(seen)
     if far:
         yield "harmonic", ties.harmonic(seen)
     yield "rows", shared_contacts(ties.both, ties.both, seen, cosine=False)
-    yield "cosine rows", shared_contacts(ties.both, ties.both, seen, cosine=True, closed=True)
     if ties.outgoing and ties.incoming:
         yield "in-vote", ties.incoming @ seen.one_hot
         yield "out-vote", ties.outgoing @ seen.one_hot
         yield "in-rows", shared_contacts(ties.incoming, ties.outgoing, seen, cosine=True)
         yield "out-rows", shared_contacts(ties.outgoing, ties.incoming, seen, cosine=True)
-    centred = seen.by_fold(seen.centred)
-    for view, penalty in views:
-        training = [visible.nodes[:: 1 + len(visible) // MOST_RIDGE_ROWS] for visible in seen.labels]
-        fits = [
-            ridge_coefficients(view.values[rows], centred[rows, fold], penalty) for fold, rows in enumerate(training)
-        ]
-        yield view.name, view.values @ np.hstack(fits)
-        if view.lookalikes:
-            yield "look-alikes", view.lookalikes.walks(seen)
+    yield "pattern of links", link_pattern(ties, seen)
 
 
 def _rows_of(values: Floats, nodes: Ints) -> Floats:

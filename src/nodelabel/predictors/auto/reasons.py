@@ -7,7 +7,7 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
 from nodelabel.predictors.auto.combiner import Combiner
-from nodelabel.predictors.auto.evidence import Kind
+from nodelabel.predictors.auto.evidence import PASSED_ALONG_EDGES, Kind
 from nodelabel.predictors.neighbours import agreeing_neighbours
 from nodelabel.predictors.wording import phrase, spoken, tally
 
@@ -16,7 +16,6 @@ NOTHING = -1
 SECOND_WORTH_NAMING = 0.25  # as a share of the first
 _KINDS = list(Kind)
 _OF_TRAITS = (Kind.PROFILE, Kind.MIX)
-_LOCAL = (Kind.CONTACTS, Kind.SOURCES, Kind.TARGETS, Kind.NEARBY, Kind.SHARED, Kind.COMPATIBLE, Kind.COMMUNITY)
 # What to say where like goes with like, and where the network works the other way.
 _WORDS = {
     Kind.CONTACTS: ("its contacts lean {}", "its contacts lean away from {}, as is usual for that class"),
@@ -68,7 +67,7 @@ def word_reasons(network: Network, labels: Labels, combiner: Combiner, nodes: In
     agreeing, total = agreeing_neighbours(network.adjacency, known, len(labels.classes), nodes, codes)
     contrary = {kind: combiner.is_contrary(kind) for kind in Kind}
     # A count that a person can check stands in for the vaguer words, where it tells the same story.
-    is_local = np.array([kind in _LOCAL and not contrary[kind] for kind in _KINDS])
+    is_local = np.array([kind in PASSED_ALONG_EDGES and not contrary[kind] for kind in _KINDS])
     counted = is_local[first] & (2 * agreeing > total)
     second = np.where(counted & is_local[second], NOTHING, second)
 

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import ClassVar
 
 import numpy as np
 
+from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Floats
+from nodelabel.core.threads import side_by_side
 from nodelabel.dataset.attributes import Attributes
 from nodelabel.dataset.dataset import Dataset, Features
+from nodelabel.graph.landmarks import landmark_coordinates
 from nodelabel.graph.spectral import communities, leading_directions
 from nodelabel.graph.structure import structural_features
 from nodelabel.predictors.auto.lookalikes import Lookalikes
@@ -17,6 +21,7 @@ from nodelabel.predictors.auto.ties import Ties
 from nodelabel.scoring.normal_scores import normal_scores
 
 COMMUNITY_RANK = 128
+LANDMARKS, LANDMARK_RANK = 256, 48
 ATTRIBUTE_RANK = 256
 MOST_WORK_FOR_COMMUNITIES = 4_000_000  # edges + 10 * nodes
 MOST_ATTRIBUTE_CELLS = 64_000_000
@@ -31,7 +36,7 @@ class View:
 
     name: str
     values: Floats
-    penalty: float | None = None  # None: the best of PENALTIES
+    penalty: float = 0  # 0: the best of PENALTIES
     pull: float = 0  # log-odds for each unit of cosine to a class's centre; 0 where classes form no clusters
     lookalikes: Lookalikes | None = None
     PENALTIES: ClassVar[tuple[float, ...]] = (1.0, 3.0, 10.0)
@@ -43,24 +48,35 @@ class Profile(Features):
 
 
 def linear_views(dataset: Dataset, ties: Ties, described: Profile) -> list[View]:
-    views = []
+    views: list[View] = []
     if 0 < len(ties.both.indices) <= MOST_WORK_FOR_COMMUNITIES - 10 * ties.both.size:
-        vectors, sizes = communities(ties.both, min(COMMUNITY_RANK, (ties.both.size + 1) // 2))
-        fine = unit_rows(vectors * sizes**2)
-        views.append(View("fine communities", fine, 0.5, 10, Lookalikes.of(fine)))
-        views.append(View("coarse communities", unit_rows(vectors * sizes**6), 0.3))
-        views.append(View("profile and contacts", _profile_and_contacts(described, ties)))
-    if dataset.attributes:
-        own = _attribute_coordinates(dataset.attributes)
-        step, nearby, root = own, own.copy(), np.sqrt(ties.strength + 1)
-        for length in range(1, SMOOTHING_STEPS + 1):
-            step = step / root
-            step = (ties.both @ step + step) / root
-            nearby += SMOOTHING_FADE**length * step
-        views.append(View("attributes", own, pull=6))
-        views.append(View("contacts' attributes", unit_rows(ties.average(own))))
-        views.append(View("attributes nearby", unit_rows(nearby), pull=6))
-    return views
+        views += chain(*side_by_side(lambda: _community_views(ties), lambda: _position_views(described, ties)))
+    return views + (_attribute_views(dataset.attributes, ties) if dataset.attributes else [])
+
+
+def _community_views(ties: Ties) -> list[View]:
+    vectors, sizes = communities(ties.both, min(COMMUNITY_RANK, (ties.both.size + 1) // 2))
+    values = unit_rows(vectors * sizes**2)
+    return [View("communities", values, 0.5, 10, Lookalikes.of(values))]
+
+
+def _position_views(described: Profile, ties: Ties) -> list[View]:
+    position = unit_rows(landmark_coordinates(ties.both, LANDMARKS, LANDMARK_RANK))
+    return [View("landmarks", position, 0.7), View("profile and contacts", _joint_view(described, ties, position))]
+
+
+def _attribute_views(attributes: Attributes, ties: Ties) -> list[View]:
+    own = _attribute_coordinates(attributes)
+    step, nearby, root = own, own.copy(), np.sqrt(ties.strength + 1)
+    for length in range(1, SMOOTHING_STEPS + 1):
+        step = step / root
+        step = (ties.both @ step + step) / root
+        nearby += SMOOTHING_FADE**length * step
+    return [
+        View("attributes", own, pull=6),
+        View("contacts' attributes", unit_rows(ties.average(own))),
+        View("attributes nearby", unit_rows(nearby), pull=6),
+    ]
 
 
 def profile(dataset: Dataset, ties: Ties) -> Profile:
@@ -76,11 +92,16 @@ def profile(dataset: Dataset, ties: Ties) -> Profile:
     return Profile(values, names, phrases, len(parts[0].names))
 
 
-def _profile_and_contacts(described: Profile, ties: Ties) -> Floats:
+def _joint_view(described: Profile, ties: Ties, position: Floats) -> Floats:
     """Each block has a set length, so that the one with the most columns does not drown the others."""
     place, own = np.hsplit(described.values, [described.structural])
-    contacts = _contact_coordinates(ties)
-    blocks = [(place, 0.5), (own, 0.5), (contacts, 0.8)] if own.size else [(place, 0.8), (contacts, 0.56)]
+    incoming, outgoing = (side or ties.both for side in (ties.incoming, ties.outgoing))
+    contacts = [_contact_coordinates(incoming.unweighted(), outgoing.unweighted(), ties.network.directed)]
+    if ties.network.weighted:  # who the contacts are and how much passes between them tell different things
+        contacts.append(_contact_coordinates(incoming, outgoing, ties.network.directed))
+    length = (1 if own.size else 0.56) / np.sqrt(len(contacts))
+    blocks = [(place, 0.5), (own, 0.5)] if own.size else [(place, 0.6), (position, 0.6)]
+    blocks += [(values, length) for values in contacts]
     return np.hstack([_balanced(values) * np.float32(length) for values, length in blocks])
 
 
@@ -117,13 +138,12 @@ def _attribute_coordinates(attributes: Attributes) -> Floats:
     return _balanced(np.hstack(parts))
 
 
-def _contact_coordinates(ties: Ties) -> Floats:
+def _contact_coordinates(incoming: Adjacency, outgoing: Adjacency, directed: bool) -> Floats:
     """Who links to each node and, counting for less, whom it links to, in their leading directions."""
-    incoming, outgoing = ((side or ties.both).unweighted() for side in (ties.incoming, ties.outgoing))
 
     def shared(columns: Floats) -> Floats:
         same_sources = incoming @ (outgoing @ columns)
-        return same_sources + OUTGOING_WEIGHT * (outgoing @ (incoming @ columns)) if ties.outgoing else same_sources
+        return same_sources + OUTGOING_WEIGHT * (outgoing @ (incoming @ columns)) if directed else same_sources
 
     vectors, sizes = leading_directions(shared, incoming.size, min(COMMUNITY_RANK, incoming.size), 3)
     return vectors * np.sqrt(sizes, dtype=np.float32)
