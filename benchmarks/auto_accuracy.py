@@ -1,6 +1,7 @@
 """How `auto` does with attributes, on other networks, and at finding wrong labels and choosing new ones.
 
-Run as `python -m benchmarks.auto_accuracy [attributes] [elsewhere] [audit] [suggest] [latent]`. It prints Markdown.
+Run as `python -m benchmarks.auto_accuracy [attributes] [elsewhere] [audit] [suggest] [intervals] [latent]`.
+It prints Markdown.
 """
 
 import sys
@@ -8,6 +9,7 @@ import time
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from unittest.mock import patch
 
 import networkx as nx
@@ -21,6 +23,7 @@ from sklearn.preprocessing import scale
 import nodelabel as nl
 from benchmarks.harness import SHARED
 from nodelabel.dataset.load import load_labelled
+from nodelabel.scoring.estimate import wilson_interval
 
 PUBLISHED_GCN = {"cora": 82.6, "tolokers": 83.6, "chameleon_filtered": 46.3}
 FOR_ADVICE = ("cora", "polblogs", "email_eu_core", "fb100_amherst41_year", "lastfm_asia", "airports_usa", "yeast")
@@ -169,6 +172,21 @@ def suggest(repeats: int = 8) -> Iterator[dict]:
         yield {"Network": name, "Suggested": suggested, "Random": random, "Gain": suggested - random}
 
 
+def intervals() -> Iterator[dict]:
+    """How often the 95% interval holds the accuracy on the other nodes, from 40 or 120 labels."""
+    networks = [graph(name) for name in FOR_ADVICE]
+    for method in ("auto", "harmonic", "vote", "link"):
+        held = []
+        for (dataset, truth), seed in product(networks, range(20)):
+            known, test = split(truth, (40, 120)[seed % 2], seed)
+            result = nl.predict(dataset, known, method=method)
+            if result.estimated_accuracy is not None:
+                both = result.summary["accuracy_interval"], wilson_interval(result.estimated_accuracy, len(known))
+                held.append([low <= accuracy(result, test) / 100 <= high for low, high in both])
+        ours, plain = 100 * np.mean(held, axis=0)
+        yield {"Method": method, "Runs": len(held), "Held, %": ours, "Held by Wilson's alone, %": plain}
+
+
 def latent() -> Iterator[dict]:
     """`auto` as it is, and with eight latent coordinates added to each node's profile."""
     from nodelabel.graph.latent.model import Settings
@@ -198,6 +216,6 @@ def latent() -> Iterator[dict]:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    studies = {study.__name__: study for study in (attributes, elsewhere, audit, suggest, latent)}
+    studies = {study.__name__: study for study in (attributes, elsewhere, audit, suggest, intervals, latent)}
     for name in sys.argv[1:] or studies:
         print(pd.DataFrame(studies[name]()).to_markdown(index=False, floatfmt=".1f"), end="\n\n", flush=True)

@@ -100,7 +100,8 @@ def fit_and_assess(
             )
         assessed = replace(assessed, calibration=calibration)
     probabilities = assessed.probabilities(scores, hidden.nodes)
-    return replace(assessed, estimate=Estimate(hidden, probabilities, scores.best(labels.counts), scores.has_evidence))
+    estimate = Estimate(hidden, probabilities, scores.best(labels.counts), scores.has_evidence, len(labels))
+    return replace(assessed, estimate=estimate)
 
 
 def _cross_validate(

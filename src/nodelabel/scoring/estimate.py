@@ -10,6 +10,7 @@ from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.labels import Labels
 
 FEWEST_LABELS = 20
+EXTRA_VARIANCE = 0.5  # where every label is hidden in turn; docs/methods.md has the coverage that this gives
 _Z95 = 1.959964
 
 
@@ -21,6 +22,7 @@ class Estimate:
     probabilities: Floats
     predicted: Ints  # the commonest class where the method had no evidence
     has_evidence: Bools
+    label_count: int
 
     @property
     def right(self) -> Bools:
@@ -36,7 +38,9 @@ class Estimate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        return wilson_interval(self.accuracy, len(self.hidden))
+        """Hidden labels are evidence for one another, so they count for less than independent trials."""
+        count = len(self.hidden)
+        return wilson_interval(self.accuracy, count / (1 + EXTRA_VARIANCE * count / self.label_count))
 
     @property
     def confusion(self) -> Ints:
@@ -50,7 +54,7 @@ class Estimate:
         return {name: float(found / count) if count else None for name, found, count in rows}
 
 
-def wilson_interval(share: float, count: int) -> tuple[float, float]:
+def wilson_interval(share: float, count: float) -> tuple[float, float]:
     """The 95% interval of a proportion.
 
     >>> [round(end, 3) for end in wilson_interval(0.8, 100)]
