@@ -191,7 +191,7 @@ def latent() -> Iterator[dict]:
     """`auto` as it is, and with eight latent coordinates added to each node's profile."""
     from nodelabel.graph.latent.model import Settings
     from nodelabel.graph.latent.space import fit_space
-    from nodelabel.predictors.auto.views import profile
+    from nodelabel.predictors.auto.profile import profile
     from nodelabel.scoring.normal_scores import normal_scores
 
     def with_positions(dataset, ties):

@@ -16,6 +16,7 @@ from nodelabel.predictors.auto.forest import Forest, Tree
 from nodelabel.predictors.auto.network_evidence import network_evidence
 from nodelabel.predictors.auto.pool import Pool
 from nodelabel.predictors.auto.priors import prior_of
+from nodelabel.predictors.auto.profile import profile
 from nodelabel.predictors.auto.ridge import Ridge
 
 
@@ -78,7 +79,7 @@ def test_weights_tell_classes_apart_where_the_contacts_are_the_same():
     weights = rng.lognormal(0.5 * ((codes[source] + target) % 2))
     network = nl.Network.from_edges(list(map(str, range(140))), source, 120 + target, weights)
     dataset, tied = nl.Dataset(network), ties.Ties.of(network)
-    joint = views.linear_views(dataset, tied, views.profile(dataset, tied))[-1].values[:120]
+    joint = views.linear_views(dataset, tied, profile(dataset, tied))[-1].values[:120]
     assert np.mean((Ridge.fit(joint, codes[:, None] - 0.5, [1.0]).left_out[:, 0] > 0) == codes) > 0.75
 
 
@@ -120,7 +121,7 @@ def test_no_evidence_about_a_node_depends_on_its_own_label():
     made = simulate.network(200, 1000, classes=2, directed=True, weighted=True, seed=5)
     known, fold, rows = made.truth, np.arange(200) % 2, []  # unlabelled nodes would move the common scale
     dataset, tied = nl.Dataset(made.network), ties.Ties.of(made.network)
-    linear = [replace(view, penalty=1.0) for view in views.linear_views(dataset, tied, views.profile(dataset, tied))]
+    linear = [replace(view, penalty=1.0) for view in views.linear_views(dataset, tied, profile(dataset, tied))]
     for flipped in (0, 1):
         labels = with_codes(known, known.codes ^ (flipped * (np.arange(200) == 0)))
         plan = holdout.Holdout(labels, np.where(fold == 0, 0, holdout.NEVER), 200)

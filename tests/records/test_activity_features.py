@@ -1,6 +1,7 @@
 import csv
 import io
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import Phase, given, settings
@@ -93,3 +94,25 @@ def test_too_little_memory_is_a_message(monkeypatch):
     monkeypatch.setenv("NODELABEL_MEMORY", "1MB")
     with pytest.raises(nl.NodelabelError, match="Raise NODELABEL_MEMORY"):
         nl.features(nl.simulate.log(200, 100_000).table)
+
+
+def layer_edges(dataset):
+    ids = dataset.network.ids
+    return [
+        {(ids[source].as_py(), ids[target].as_py()) for source, target, _ in zip(*layer.edges(), strict=True)}
+        for layer in dataset.records.layers(ids)
+    ]
+
+
+def test_layers_part_messages_by_their_number_of_recipients():
+    rng = np.random.default_rng(0)
+    messages = [rng.permutation(30)[: size + 1].astype(str).tolist() for size in rng.integers(1, 14, size=60)]
+    senders, recipients = [people[0] for people in messages], [people[1:] for people in messages]
+    log = pa.table({"sender": senders, "recipients": recipients, "time": 1_700_000_000 + 3601 * np.arange(60)})
+    expected = [
+        {(people[0], other) for people in messages if least <= len(people) - 1 <= most for other in people[1:]}
+        for least, most in ((1, 1), (2, 3), (4, 10), (11, 99))
+    ]
+    assert layer_edges(nl.load(pa.concat_tables([log, log]))) == expected
+    assert layer_edges(nl.load(log, directed=False)) == []
+    assert layer_edges(nl.load(log.set_column(1, "recipient", [[people[1] for people in messages]]))) == []

@@ -11,6 +11,7 @@ import pytest
 from pyarrow import csv
 
 import nodelabel as nl
+from tests.records.test_activity_features import layer_edges
 
 MASTER = "local-cluster[2,1,1024]"
 QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
@@ -76,6 +77,10 @@ def test_features_of_a_data_frame(spark, mail, monkeypatch):
     assert_same(nl.features(frame, **options), nl.features(mail, **options))
     assert max(map(len, returned)) <= 1000 < len(mail)
     assert spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() == 3  # the driver and two executors
+
+
+def test_layers(spark, mail):
+    assert layer_edges(nl.load(spark.createDataFrame(mail))) == layer_edges(nl.load(mail)) != []
 
 
 def test_the_network_command(spark, mail, cli, tmp_path):

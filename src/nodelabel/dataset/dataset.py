@@ -41,6 +41,9 @@ class Records(Protocol):
     def network(self, ids: pa.Array) -> Network:
         """The network that the records imply, with nodes in the order of `ids`."""
 
+    def layers(self, ids: pa.Array) -> list[Network]:
+        """Who writes to whom alone, in a small group, and so on. Empty where the records make no such difference."""
+
     def features(self, ids: pa.Array) -> Features:
         """Activity features, one row for each of `ids`."""
 

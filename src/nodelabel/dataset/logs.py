@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodelabel.core.arrays import Ints
+from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError
 from nodelabel.core.threads import in_background
 from nodelabel.dataset.dataset import Dataset, Features, Reading, Window
@@ -63,16 +63,22 @@ class LogRecords:
         return replace(self, window=overlap(self.window, window or (None, None)), nodes=nodes)
 
     def network(self, ids: pa.Array, deliveries: Deliveries | None = None) -> Network:
-        from nodelabel.core.network import Network
         from nodelabel.records.sociomatrix import sociomatrix
 
         with self.opened(deliveries) as deliveries:
-            *ends, weight = sociomatrix(deliveries, directed=self.directed, min_messages=self.min_messages, damped=True)
-        number = np.full(len(self.log.ids) + 1, -1, np.int32)
-        number[self._numbers(ids)] = np.arange(len(ids))
-        source, target = (number[end] for end in ends)
-        kept = (source >= 0) & (target >= 0)
-        return Network.from_edges(ids, source[kept], target[kept], weight[kept], directed=self.directed)
+            edges = sociomatrix(deliveries, directed=self.directed, min_messages=self.min_messages, damped=True)
+        return self._among(ids, *edges)
+
+    def layers(self, ids: pa.Array) -> list[Network]:
+        from nodelabel.records.sociomatrix import pairs_by_audience
+
+        if not (self.directed and self.log.may_repeat):
+            return []
+        with self.opened() as deliveries:
+            source, target, band = pairs_by_audience(deliveries)
+        bands = [band == number for number in np.unique(band)]
+        layers = [self._among(ids, source[rows], target[rows], np.ones(rows.sum())) for rows in bands]
+        return layers if len(layers) > 1 else []
 
     def features(self, ids: pa.Array, deliveries: Deliveries | None = None) -> Features:
         from nodelabel.records.activity import activity_features
@@ -95,6 +101,16 @@ class LogRecords:
             return
         with engine_for(self.log.rows) as engine:
             yield Deliveries(engine, self.log, self.survey, self.window, self.nodes)
+
+    def _among(self, ids: pa.Array, source: Ints, target: Ints, weight: Floats) -> Network:
+        """The network of `ids`, from edges between the log's own numbers."""
+        from nodelabel.core.network import Network
+
+        number = np.full(len(self.log.ids) + 1, -1, np.int32)
+        number[self._numbers(ids)] = np.arange(len(ids))
+        source, target = number[source], number[target]
+        kept = (source >= 0) & (target >= 0)
+        return Network.from_edges(ids, source[kept], target[kept], weight[kept], directed=self.directed)
 
     def _numbers(self, ids: pa.Array) -> Ints:
         """An id that the log lacks gets the number after the last."""

@@ -10,6 +10,7 @@ from nodelabel.records.deliveries import Deliveries
 from nodelabel.records.engine import Frame
 
 FULL_WEIGHT_RECIPIENTS = 10
+AUDIENCE_BANDS = (1, 3, FULL_WEIGHT_RECIPIENTS)  # the most recipients in each band but the last
 
 
 def sociomatrix(
@@ -27,6 +28,15 @@ def sociomatrix(
     mantissa, exponent = np.frexp(weight[order])
     rounded = np.ldexp(np.round(mantissa * 2.0**32), exponent - 32) if damped else weight[order]
     return source[order], target[order], rounded
+
+
+def pairs_by_audience(deliveries: Deliveries) -> tuple[Ints, Ints, Ints]:
+    """Each distinct (sender, recipient, band), where the band counts the AUDIENCE_BANDS that a message exceeds."""
+    rows, key = deliveries.delivered, deliveries.message_key
+    band = nw.sum_horizontal((nw.col("size") > most).cast(nw.Int32) for most in AUDIENCE_BANDS)
+    rows = rows.with_columns(size=nw.len().over(key)).select("sender", "recipient", band=band)
+    pairs = deliveries.engine.collect(rows.unique())
+    return np.asarray(pairs["sender"]), np.asarray(pairs["recipient"]), np.asarray(pairs["band"])
 
 
 def count_edges(deliveries: Deliveries, *, directed: bool, min_messages: int) -> tuple[int, bool]:

@@ -18,9 +18,10 @@ from nodelabel.predictors.auto.combiner import Combiner
 from nodelabel.predictors.auto.evidence import Kind
 from nodelabel.predictors.auto.holdout import Holdout
 from nodelabel.predictors.auto.network_evidence import network_evidence
+from nodelabel.predictors.auto.profile import profile
 from nodelabel.predictors.auto.reasons import DRIVER_COLUMNS, find_drivers, word_reasons
 from nodelabel.predictors.auto.ties import Ties
-from nodelabel.predictors.auto.views import linear_views, profile
+from nodelabel.predictors.auto.views import linear_views
 from nodelabel.scoring.log_linear import softmax
 
 CELLS_PER_CHUNK = 40_000

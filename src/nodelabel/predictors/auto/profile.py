@@ -1,0 +1,45 @@
+"""Each node's own features, all of which can be named in a reason."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nodelabel.dataset.attributes import Attributes
+from nodelabel.dataset.dataset import Dataset, Features
+from nodelabel.graph.structure import structural_features
+from nodelabel.predictors.auto.ties import Ties
+from nodelabel.scoring.normal_scores import normal_scores
+
+MOST_ATTRIBUTES = 64
+
+
+@dataclass(frozen=True)
+class Profile(Features):
+    structural: int  # so many columns describe a node's place in the network; activity and attributes follow
+
+
+def profile(dataset: Dataset, ties: Ties) -> Profile:
+    """Each node's place in the network, its activity and its plainer attributes, as normal scores."""
+    parts = [structural_features(dataset.network)]
+    for own in (dataset.activity(), _plain_attributes(dataset.attributes) if dataset.attributes else None):
+        if own:
+            around = ties.average(normal_scores(own.values))
+            phrases = tuple((f"its typical contact {low}", f"its typical contact {high}") for low, high in own.phrases)
+            parts += [own, Features(around, tuple(f"contacts' {name}" for name in own.names), phrases)]
+    values = np.hstack([normal_scores(part.values) for part in parts])
+    names, phrases = sum((part.names for part in parts), ()), sum((part.phrases for part in parts), ())
+    return Profile(values, names, phrases, len(parts[0].names))
+
+
+def _plain_attributes(attributes: Attributes) -> Features:
+    """The measurements, and the commonest categories."""
+    numbers, names = attributes.numbers[:, :MOST_ATTRIBUTES], attributes.number_names[:MOST_ATTRIBUTES]
+    phrases = [(f"has low {name}", f"has high {name}") for name in names]
+    gappy = np.flatnonzero(np.isnan(numbers).mean(axis=0) > 0.02)
+    phrases += [(f"has a known {names[column]}", f"has no {names[column]}") for column in gappy]
+    filled = np.bincount(attributes.indicators.indices, minlength=len(attributes.indicator_names))
+    common = np.argsort(-filled, kind="stable")[: MOST_ATTRIBUTES // 2 if attributes.categories else 0]
+    having = [attributes.indicator_names[column].replace(" is ", " ", 1) for column in common]
+    phrases += [(f"does not have {name}", f"has {name}") for name in having]
+    values = np.hstack([numbers, np.isnan(numbers[:, gappy]), attributes.indicators[:, common].toarray()])
+    return Features(values, (*names, *(high for _, high in phrases[len(names) :])), tuple(phrases))
