@@ -4,18 +4,17 @@ import numpy as np
 
 from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Floats, Ints
+from nodelabel.graph.spectral import principal_components
 
 STEPS = 8
 FAINTEST = 0.01  # of the mean chance; much less counts as out of reach
-FLATTENING = 0.1  # 0 would keep each direction's size, and 0.5 make them all equal
+FLATTENING = 0.1
 
 
 def landmark_coordinates(adjacency: Adjacency, count: int, rank: int) -> Floats:
-    """The leading directions of the nearness to at most `count` landmarks. The network must have an edge."""
-    near = nearness(adjacency, np.random.default_rng(0).permutation(np.flatnonzero(adjacency.degrees))[:count])
-    near -= near.mean(axis=0, dtype=np.float64).astype(np.float32)
-    squares, rotation = np.linalg.eigh((near.T @ near).astype(np.float64))
-    return near @ (rotation[:, -rank:] / np.maximum(squares[-rank:], 1e-6) ** FLATTENING).astype(np.float32)
+    """The principal components of the nearness to at most `count` landmarks. The network must have an edge."""
+    landmarks = np.random.default_rng(0).permutation(np.flatnonzero(adjacency.degrees))[:count]
+    return principal_components(nearness(adjacency, landmarks), rank, FLATTENING)
 
 
 def nearness(adjacency: Adjacency, landmarks: Ints) -> Floats:

@@ -26,6 +26,13 @@ def leading_directions(apply: Callable[[Floats], Floats], size: int, rank: int, 
     return basis, np.sqrt(squares[kept])
 
 
+def principal_components(values: Floats, rank: int, flattening: float = 0) -> Floats:
+    """Of a matrix with few columns. A `flattening` of 0.5 gives all components the same size."""
+    values = values - values.mean(axis=0, dtype=np.float64).astype(np.float32)
+    squares, rotation = np.linalg.eigh((values.T @ values).astype(np.float64))
+    return values @ (rotation[:, -rank:] / np.maximum(squares[-rank:], 1e-6) ** flattening).astype(np.float32)
+
+
 def communities(adjacency: Adjacency, rank: int) -> tuple[Floats, Floats]:
     """Eigenvectors of the normalised adjacency, and their shifted eigenvalues as shares of the largest.
 

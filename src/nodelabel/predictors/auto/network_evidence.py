@@ -42,14 +42,16 @@ SOURCES: dict[str, tuple[Form, Belief]] = {
     "profile and contacts": (standard, Belief(Kind.PROFILE, 0.45, may_be_negative=False)),
     "attributes": (standard, Belief(Kind.ATTRIBUTES, 0.3, may_be_negative=False)),
     "contacts' attributes": (standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.1)),
-    "attributes nearby": (standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.6, may_be_negative=False)),
+    "attributes nearby": (standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.4, may_be_negative=False)),
+    "topics": (standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.3, may_be_negative=False)),
     "contacts' leanings": (direction, Belief(Kind.NEARBY, 0.15, 0.8)),
     "compatible contacts": (standard, Belief(Kind.COMPATIBLE, 0.1, may_be_negative=False)),
     "pattern of links": (standard, Belief(Kind.COMPATIBLE, 0.05, may_be_negative=False)),
     "centres of communities": (standard, Belief(Kind.COMMUNITY, 0.15, may_be_negative=False)),
     "centres of attributes": (standard, Belief(Kind.ATTRIBUTES, 0.2, may_be_negative=False)),
     "centres of attributes nearby": (standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.3, may_be_negative=False)),
-    "look-alikes": (log_lift, Belief(Kind.COMMUNITY, 0.15, may_be_negative=False)),
+    "look-alikes in communities": (log_lift, Belief(Kind.COMMUNITY, 0.15, may_be_negative=False)),
+    "look-alikes in topics": (log_lift, Belief(Kind.ATTRIBUTES_NEARBY, 0.3, may_be_negative=False)),
     "collective vote": (lift, Belief(Kind.NEARBY, 0.0)),
 }
 # The collective round starts from these. Fixed weights, since learned ones would carry hidden labels back in.
@@ -116,7 +118,7 @@ def _first_round(ties: Ties, views: list[View], seen: Seen) -> Stream:
         ]
         yield view.name, view.values @ np.hstack(fits)
         if view.lookalikes:
-            yield "look-alikes", view.lookalikes.walks(seen)
+            yield f"look-alikes in {view.name}", view.lookalikes.walks(seen)
 
 
 def _without_guesses(ties: Ties, seen: Seen, far: bool) -> Stream:

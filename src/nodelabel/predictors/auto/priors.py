@@ -46,7 +46,7 @@ REGIMES = {
         {
             "long walks": 0.8,
             "centres of communities": 0.25,
-            "look-alikes": 0.25,
+            "look-alikes in communities": 0.25,
             "compatible contacts": 0.15,
             "clamped walks": 0.3,
             "harmonic": 2.0,

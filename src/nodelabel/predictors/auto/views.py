@@ -13,7 +13,7 @@ from nodelabel.core.threads import side_by_side
 from nodelabel.dataset.attributes import Attributes
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.landmarks import landmark_coordinates
-from nodelabel.graph.spectral import communities, leading_directions
+from nodelabel.graph.spectral import communities, leading_directions, principal_components
 from nodelabel.predictors.auto.contacts import audience_coordinates, contact_coordinates
 from nodelabel.predictors.auto.lookalikes import Lookalikes
 from nodelabel.predictors.auto.profile import Profile
@@ -22,7 +22,7 @@ from nodelabel.scoring.normal_scores import normal_scores
 
 COMMUNITY_RANK = 128
 LANDMARKS, LANDMARK_RANK = 256, 48
-ATTRIBUTE_RANK = 256
+ATTRIBUTE_RANK, TOPIC_RANK = 256, 40
 MOST_WORK_FOR_COMMUNITIES = 4_000_000  # edges + 10 * nodes
 MOST_ATTRIBUTE_CELLS = 64_000_000
 SMOOTHING_STEPS, SMOOTHING_FADE = 8, 0.9
@@ -77,10 +77,13 @@ def _attribute_views(attributes: Attributes, ties: Ties) -> list[View]:
         step = step / root
         step = (ties.both @ step + step) / root
         nearby += SMOOTHING_FADE**length * step
+    nearby = unit_rows(nearby)
+    topics = unit_rows(principal_components(nearby, TOPIC_RANK))
     return [
         View("attributes", own, pull=6),
         View("contacts' attributes", unit_rows(ties.average(own))),
-        View("attributes nearby", unit_rows(nearby), pull=6),
+        View("attributes nearby", nearby, pull=6),
+        View("topics", topics, 1.0, lookalikes=Lookalikes.of(topics)),
     ]
 
 
