@@ -331,3 +331,30 @@ def test_one_line_of_names_is_split_at_its_comma(file):
 
 def test_an_arrow_table_may_repeat_a_column_name():
     assert edges_of(pa.table([["a"], ["b"], ["x"], ["y"]], ["source", "target", "team", "team"])) == {("a", "b"): 1}
+
+
+def test_round_ids_as_r_writes_them(file):
+    edges = file("g.csv", "source,target\n1e+05,7\n7,1.2e+07\n12000000,100000\n1e5,1.234567e+05\n")
+    assert set(nl.load(edges).network.ids.to_pylist()) == {"100000", "12000000", "7", "1e5", "1.234567e+05"}
+    labels = file("l.csv", "node,label\n1e+05,a\n7,b\n")
+    assert nl.predict([(100000, 1), (7, 2)], labels, method="vote").to_dict() == {"1": "a", "2": "b"}
+    assert edges_of(file("log.csv", "from,to,time\n1e+05,7,2020-01-01\n100000,7,2020-01-02\n")) == {("100000", "7"): 2}
+
+
+def test_ids_that_were_rounded_are_refused(file):
+    frame = pd.DataFrame({"source": [1, 2], "target": [3.0, 2.0**60]})
+    log = frame.assign(time="2020-01-01")
+    for data in (
+        frame,
+        log,
+        frame.assign(target=np.float32([3, 2**24 + 1])),
+        file("pandas.csv", frame.to_csv(index=False)),
+        file("log.csv", log.to_csv(index=False)),
+        file("excel.csv", "source,target\n1,1.23457E+11\n"),
+    ):
+        with pytest.raises(nl.InputError, match=r"row \d: .*'target' .*rounded"):
+            nl.load(data)
+    with pytest.raises(nl.InputError, match="rounded"):
+        nl.load([(1, 2)], attributes=frame.rename(columns={"target": "node"}))
+    assert nl.load([(1, 2)], attributes=frame).attributes.number_names == ("target",)
+    assert nl.load([(2.0**53 - 1, 2**60 + 1)]).network.ids.to_pylist() == [str(2**53 - 1), str(2**60 + 1)]

@@ -56,7 +56,7 @@ def node_column(table: Table, dataset: Dataset, chosen: str | None, other_than: 
         if (found := table.find(names, chosen, "--node-column")) and found != other_than:
             return found
     rest = [column for column in table.columns if column != other_than]
-    matches = {column: len(np.setdiff1d(find_nodes(dataset, table.ids(column)), [-1])) for column in rest[:MOST_TRIED]}
+    matches = {column: _nodes_named(table, column, dataset) for column in rest[:MOST_TRIED]}
     best = [column for column in matches if matches[column] == max(matches.values())]
     if not best or (len(best) > 1 and matches[best[0]] and (best[0] == FRAME_INDEX or best[0] != rest[0])):
         raise InputError(
@@ -64,6 +64,10 @@ def node_column(table: Table, dataset: Dataset, chosen: str | None, other_than: 
             "Call it 'node', or name it with --node-column."
         )
     return best[0]
+
+
+def _nodes_named(table: Table, column: str, dataset: Dataset) -> int:
+    return len(np.setdiff1d(find_nodes(dataset, as_ids(table.text(column))), [-1]))
 
 
 def find_nodes(dataset: Dataset, ids: pa.Array | pa.ChunkedArray) -> Ints:

@@ -21,6 +21,9 @@ _NUMBER_WITH = {
 # A spreadsheet would run these as formulas, unless they are numbers or plain handles.
 _FORMULA = r"^'*[=+\-@]"
 _HARMLESS = rf"^([+-](\d+\.?\d*|\.\d+){_EXPONENT}|@\w+)$"
+_ROUND_FROM_R = r"^[1-9](\.\d+)?e\+(0[5-9]|1[0-4])$"
+# Spreadsheets drop digits from 1E+11 on. R keeps 15 of them, and Python 17.
+_ROUNDED = r"^\s*\d(\.\d+)?(E\+1[1-4]|[eE]\+(1[5-9]|[2-9]\d))\s*$"
 
 
 class CellError(Exception):
@@ -73,17 +76,36 @@ def sample_text(column: Column) -> list[str]:
 
 
 def as_ids(text: Column) -> Column:
-    """One spelling for each id: accents composed, spaces plain, and mail addresses in lower case.
+    """One spelling for each id: accents composed, spaces plain, mail addresses in lower case, R's numbers in full.
 
-    >>> as_ids(pa.array(["Ann@X.org", "@Ann", "Ann"])).to_pylist()
-    ['ann@x.org', '@Ann', 'Ann']
+    >>> as_ids(pa.array(["Ann@X.org", "@Ann", "Ann", "1e+05"])).to_pylist()
+    ['ann@x.org', '@Ann', 'Ann', '100000']
     """
     content = raw_bytes(text)
     if not content.isascii():
         text = pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\u00a0", " ")
     if b"@" in content:
         text = pc.if_else(pc.match_substring_regex(text, r"^[^@\s]+@[^@\s]+$"), pc.utf8_lower(text), text)
+    if _has_exponent(content):
+        numbers = pc.if_else(pc.match_substring_regex(text, _ROUND_FROM_R), text, "nan").cast(pa.float64())
+        text = pc.if_else(pc.equal(pc.floor(numbers), numbers), as_strings(numbers).cast(text.type), text)
     return text
+
+
+def first_rounded(column: Column) -> int | None:
+    """The first number that is too large to have kept all its digits, so that it may stand for several ids."""
+    if pa.types.is_floating(column.type):
+        exact_bits = {16: 11, 32: 24, 64: 53}[column.type.bit_width]
+        rounded = pc.greater_equal(pc.abs(column.cast(pa.float64())), 2.0**exact_bits)
+    elif is_text(column.type) and _has_exponent(raw_bytes(column)):
+        rounded = pc.match_substring_regex(column, _ROUNDED)
+    else:
+        return None
+    return row if (row := pc.index(rounded, True).as_py()) >= 0 else None
+
+
+def _has_exponent(content: bytes) -> bool:
+    return b"+" in content and (b"e+" in content or b"E+" in content)  # one byte is found far sooner than two
 
 
 def without_float_marks(text: Column) -> Column:

@@ -97,6 +97,7 @@ def _people(
         texts.append(table.list_items(name) if listed else table.strings(name))
         owners.append(np.asarray(pc.list_parent_indices(column)) if listed else None)
     distinct, (sender_cells, *recipient_cells) = number_ids(*map(cells.without_float_marks, texts), repetitive=True)
+    table.refuse_rounded(columns.sender, columns.recipient, *columns.copies, distinct=distinct)
     sends = np.arange(len(distinct)) <= sender_cells.max()  # cells are numbered in order of first appearance
     people = find_people(table.tidy(distinct), sends, columns, aliases)
     sender = look_up(people.first, sender_cells)

@@ -79,13 +79,27 @@ class Table:
 
     def ids(self, column: str) -> pa.ChunkedArray:
         """`text`, with accents composed and mail addresses in lower case."""
+        self.refuse_rounded(column)
         return cells.as_ids(self.text(column))
+
+    def refuse_rounded(self, *columns: str, distinct: pa.Array | None = None) -> None:
+        """Refuse ids that have lost digits. The columns' `distinct` strings spare a search of all their text."""
+        text_is_sound = distinct is not None and cells.first_rounded(distinct) is None
+        for column in columns:
+            values = self.arrow[column]
+            if not (text_is_sound and cells.is_text(values.type)) and (row := cells.first_rounded(values)) is not None:
+                raise self.error(
+                    row,
+                    f"the id {values[row].as_py()} in the column {column!r} is a rounded number, so different ids may "
+                    "have become one. Take the ids from their source again, as text or integers.",
+                )
 
     def numbered_ids(self, *columns: str) -> tuple[pa.Array, list[Ints]]:
         """The distinct `ids` of these columns, sorted, and each column as numbers. An empty cell is refused."""
         from nodelabel.io.ids import number_ids, sort_ids
 
         ids, codes = number_ids(*map(self.strings, columns))
+        self.refuse_rounded(*columns, distinct=ids)
         tidy = cells.as_ids(self.tidy(ids))  # on the distinct ids alone, which are far fewer than the cells
         if not tidy.equals(ids):
             ids, (merged,) = number_ids(tidy)
