@@ -59,3 +59,28 @@ def test_a_matrix_in_the_home_folder(tmp_path, monkeypatch):
 def test_a_frame_of_vectors_is_indexed_by_node():
     vectors = pd.DataFrame([[0.1, 0.2], [0.3, 0.4]], index=["b", "a"])
     assert nl.load([("a", "b")], attributes=vectors).attributes.numbers.tolist() == [[0.3, 0.4], [0.1, 0.2]]
+
+
+@pytest.mark.parametrize("index", [[3, 0, 2, 1], range(4), range(3, -1, -1), pd.RangeIndex(4, name="node")])
+def test_an_index_saved_in_parquet_holds_the_ids(file, index):
+    frame = pd.DataFrame({"children": [1, 0, 2, 7], "age": [30, 40, 50, 60]}, index)
+    attributes = nl.load(EDGES, attributes=file("a.parquet", frame.to_parquet())).attributes
+    assert attributes.numbers.tolist() == frame.sort_index().to_numpy().tolist()
+
+
+def test_an_index_of_row_numbers_in_parquet_yields_to_a_column(file):
+    frame = pd.DataFrame({"employee": [3, 0, 2, 1], "age": [30, 40, 50, 60]})
+    for saved in (frame, frame.rename(columns={"employee": "node"}).sort_values("node")):
+        attributes = nl.load(EDGES, attributes=file("a.parquet", saved.to_parquet())).attributes
+        assert attributes.numbers.tolist() == [[40], [60], [50], [30]]
+
+
+def test_an_index_of_integers_above_nameless_columns():
+    frame = pd.DataFrame([[1, 30], [0, 40], [2, 50], [7, 60]], [3, 0, 2, 1])
+    assert nl.load(EDGES, attributes=frame).attributes.numbers.tolist() == frame.sort_index().to_numpy().tolist()
+
+
+def test_an_index_does_not_win_because_one_id_is_absent():
+    shuffled = pd.DataFrame([(node + 1, 0.5) for node in range(20)])[::-1]
+    with pytest.raises(nl.InputError, match="which column holds the node ids"):
+        nl.load([(node, node + 1) for node in range(19)], attributes=shuffled)

@@ -13,7 +13,7 @@ import pyarrow as pa
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.dataset.nodes import FRAME_INDEX, NODE_NAMES, find_nodes, node_column, read_node_table
+from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, node_column, read_node_table
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.dates import UNREAD, DateError, read_times
 from nodelabel.io.frames import library_of
@@ -21,6 +21,7 @@ from nodelabel.io.log_columns import holds_dates
 from nodelabel.io.paths import user_path
 from nodelabel.io.spellings import group_spellings
 from nodelabel.io.table import Table
+from nodelabel.io.tables import FRAME_INDEX
 from nodelabel.io.text import check_expansion
 
 if TYPE_CHECKING:

@@ -14,13 +14,13 @@ from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.dataset.nodes import FRAME_INDEX, NODE_NAMES, find_nodes, node_column, read_node_table
+from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, node_column, read_node_table
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.cells import MISSING
 from nodelabel.io.frames import column_of, is_column, library_of, spell
 from nodelabel.io.spellings import group_spellings
 from nodelabel.io.table import Table, looks_numeric, name_key
-from nodelabel.io.tables import read_table
+from nodelabel.io.tables import FRAME_INDEX, read_table
 
 LABEL_NAMES = frozenset({"class", "category", "group", "role", "community", "type", "topic", "target", "labels", "y"})
 HEADER_WORDS = NODE_NAMES | LABEL_NAMES - {"y"} | {"label"}

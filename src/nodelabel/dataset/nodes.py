@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from nodelabel.io.cells import as_ids, without_float_marks
 from nodelabel.io.frames import library_of
 from nodelabel.io.ids import number_ids
 from nodelabel.io.table import Table, name_key
-from nodelabel.io.tables import read_table
+from nodelabel.io.tables import FRAME_INDEX, read_table
 
 _NAMES_BY_CERTAINTY = (
     {"node", "nodeid"},
@@ -25,18 +26,26 @@ _NAMES_BY_CERTAINTY = (
     {"name", "person", "nodes"},
 )
 NODE_NAMES = frozenset().union(*_NAMES_BY_CERTAINTY)
-FRAME_INDEX = "(the index)"
 MOST_TRIED = 8
+NEARLY_ALL = 0.9
 
 
 def read_node_table(source: Source, dataset: Dataset, words: Collection[str], role: str, **how: Any) -> Table:
     """A table about nodes. The network helps to tell its header, and a frame's index may hold the ids."""
     if "pandas" in library_of(source) and source.ndim == 2 and source.index.names == [None]:
         table = read_table(source, role=role, **how)
-        if table.first_of(NODE_NAMES) or (not table.has_header and source.index.dtype.kind in "iu"):
+        if table.first_of(NODE_NAMES) or (not table.has_header and _counts_rows(source.index)):
             return table
         return read_table(source.reset_index(names=FRAME_INDEX), role=role, **how)
-    table = read_table(source, header_words=words, role=role, **how)
+    table = read_table(source, header_words=words, role=role, keep_index=True, **how)
+    if FRAME_INDEX in table.columns:
+        plain = replace(table, arrow=table.arrow.drop_columns(FRAME_INDEX))
+        # pandas saves its row numbers unasked, so they yield to a column of ids.
+        named = (_nodes_named(plain, column, dataset) for column in plain.columns[:MOST_TRIED])
+        most = NEARLY_ALL * min(len(plain), dataset.network.size)
+        if plain.first_of(NODE_NAMES) or (_counts_rows(table.arrow[FRAME_INDEX]) and any(n >= most for n in named)):
+            return plain
+        return table
     if table.has_header and isinstance(source, str | os.PathLike) and not table.first_of(_NAMES_BY_CERTAINTY[0]):
         names = [
             name
@@ -58,12 +67,18 @@ def node_column(table: Table, dataset: Dataset, chosen: str | None, other_than: 
     rest = [column for column in table.columns if column != other_than]
     matches = {column: _nodes_named(table, column, dataset) for column in rest[:MOST_TRIED]}
     best = [column for column in matches if matches[column] == max(matches.values())]
+    if best == [FRAME_INDEX]:  # row numbers match by chance, so a narrow lead shows nothing
+        best = [column for column in matches if matches[column] >= NEARLY_ALL * matches[FRAME_INDEX]]
     if not best or (len(best) > 1 and matches[best[0]] and (best[0] == FRAME_INDEX or best[0] != rest[0])):
         raise InputError(
             f"{table.name}: cannot tell which column holds the node ids, among {examples(table.columns, 20)}. "
             "Call it 'node', or name it with --node-column."
         )
     return best[0]
+
+
+def _counts_rows(index: Any) -> bool:
+    return np.array_equal(index, np.arange(len(index)))
 
 
 def _nodes_named(table: Table, column: str, dataset: Dataset) -> int:

@@ -20,6 +20,7 @@ from nodelabel.io.paths import user_path
 from nodelabel.io.table import Table
 from nodelabel.io.text import Content, arrow_reader, decode, map_bytes, read_bytes
 
+FRAME_INDEX = "(the index)"
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -32,10 +33,12 @@ def read_table(
     sheet: str | None = None,
     role: str = "the table",
     split_on_spaces: bool = True,
+    keep_index: bool = False,
 ) -> Table:
     """Read a path or an object in memory. A file's format is told from its content.
 
     `header_words` are the `name_key`s that mark a row as the header; `role` names an object in messages.
+    With `keep_index`, a Parquet file's pandas index is a column too, called FRAME_INDEX if it has no name.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark is {decimal!r}. Give '.' or ','.")
@@ -44,17 +47,19 @@ def read_table(
     if isinstance(source, str | os.PathLike):
         source = "/dev/stdin" if os.fspath(source) == "-" else source
         with progress(f"Reading {Path(source).name}"):
-            table = _read_file(user_path(source), header_words, header, sheet, split_on_spaces)
+            table = _read_file(user_path(source), header_words, header, sheet, split_on_spaces, keep_index)
         table = replace(table, header_is_guessed=header is None and not table.has_header)
     else:
         table = _without_empty_rows(table_from_object(source, role))
     return replace(table, decimal=decimal)
 
 
-def _read_file(path: Path, words: Collection[str], header: bool | None, sheet: str | None, spaces: bool) -> Table:
+def _read_file(
+    path: Path, words: Collection[str], header: bool | None, sheet: str | None, spaces: bool, keep_index: bool
+) -> Table:
     name, data = str(path), map_bytes(path)
     if data[:4] == b"PAR1" and (data[-4:] == b"PAR1" or b"\0" in data[:1000]):
-        return _without_empty_rows(_read_parquet(name, data))
+        return _without_empty_rows(_read_parquet(name, data, keep_index))
     if data[:4] in _WORKBOOK_MAGIC:
         from nodelabel.io.workbook import read_workbook
 
@@ -65,13 +70,20 @@ def _read_file(path: Path, words: Collection[str], header: bool | None, sheet: s
     return read_delimited(name, data, lambda: piped or read_bytes(path), words, header, spaces)
 
 
-def _read_parquet(name: str, data: Content) -> Table:
+def _read_parquet(name: str, data: Content, keep_index: bool) -> Table:
     from pyarrow.parquet import ParquetFile
 
     try:
         arrow = ParquetFile(arrow_reader(data)).read()
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{name} is a damaged Parquet file ({error}). Write it again.") from None
+    match (arrow.schema.pandas_metadata or {}).get("index_columns"):
+        case ["__index_level_0__" as column] if keep_index and column in arrow.column_names:
+            arrow = arrow.add_column(0, FRAME_INDEX, arrow[column])
+        case [{"name": title, "start": start, "stop": stop, "step": step}] if keep_index:  # a range has no column
+            title = FRAME_INDEX if title is None else str(title)
+            if len(range(start, stop, step)) == len(arrow) and title not in arrow.column_names:
+                arrow = arrow.add_column(0, title, pa.array(np.arange(start, stop, step)))
     return Table(name, arrow.drop_columns([column for column in arrow.column_names if column.startswith("__index_")]))
 
 
