@@ -126,3 +126,9 @@ def test_gephi_nodes_without_display_names(file):
 @pytest.mark.parametrize("kind", [pd.Index, pd.Series])
 def test_known_positives_from_pandas(kind):
     assert labels_of(kind(["ann", "cat"], name="customer"), one_class_ok=True) == {"ann": "positive", "cat": "positive"}
+
+
+def test_a_nameless_series_saved_as_csv(file):
+    assert labels_of(file("l.csv", pd.Series(EXPECTED).to_csv())) == EXPECTED
+    numbers = file("n.csv", pd.Series([1, 0, 1]).to_csv())
+    assert labels_of(numbers, [(0, 1), (1, 2)]) == {"0": "1", "1": "0", "2": "1"}

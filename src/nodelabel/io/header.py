@@ -30,6 +30,8 @@ def find_start(rows: Rows, words: Collection[str], header: bool | None) -> Start
         return Start(named, True)
     if not header and list(rows[0]) == ["0", "1", "2"][: len(rows[0])] and _above_words(rows):
         return Start(1, False)  # pandas' names for nameless columns
+    if not header and list(rows[0]) == ["", "0"] and len(rows) > 1:
+        return Start(1, False)  # and for a nameless series
     if _are_names_from_r(rows):
         return Start(0, True)
     usual = usual_width([[cell for cell in row if cell] for row in rows])
