@@ -132,3 +132,9 @@ def test_a_nameless_series_saved_as_csv(file):
     assert labels_of(file("l.csv", pd.Series(EXPECTED).to_csv())) == EXPECTED
     numbers = file("n.csv", pd.Series([1, 0, 1]).to_csv())
     assert labels_of(numbers, [(0, 1), (1, 2)]) == {"0": "1", "1": "0", "2": "1"}
+
+
+def test_intervals_are_classes():
+    bands = pd.cut(pd.Series({"ann": 20, "bob": None, "cat": 50}), [0, 30, 60])
+    for source in (bands, bands.to_frame("label")):
+        assert labels_of(source) == {"ann": "(0, 30]", "cat": "(30, 60]"}

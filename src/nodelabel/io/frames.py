@@ -70,6 +70,9 @@ def column_of(values: Any) -> pa.Array | pa.ChunkedArray:
     """An Arrow column. Values of mixed types become text, each spelled as it would be alone."""
     if isinstance(values, list) and values and isinstance(values[0], datetime) and values[0].tzinfo:
         return pa.array([spell(value) for value in values])  # Arrow would give them all the first one's zone
+    kind = getattr(values, "dtype", None)
+    if "pandas" in library_of(kind) and str(getattr(kind, "categories", values).dtype).startswith("interval"):
+        return pa.array([spell(value) for value in values.astype(object)], pa.string())  # as pd.cut gives
     try:
         return values if isinstance(values, pa.Array | pa.ChunkedArray) else pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError, UnicodeEncodeError):
