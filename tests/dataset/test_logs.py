@@ -212,3 +212,11 @@ def test_lists_of_addresses_as_programs_write_them(cells):
 def test_a_clock_column_replaces_midnight(midnight):
     log = {"from": ["a"], "to": ["b"], "date": [f"1/13/2001 {midnight}"], "time": ["09:10"]}
     assert nl.features(log).table["HourOut"][0].as_py() == 9.5
+
+
+@pytest.mark.parametrize("name", ["memo", "Payee Postcode", "zip_code", "Notes"])
+def test_a_column_of_text_may_be_mostly_digits(file, name):
+    log = f"from,to,time,amount,{name}\nann,bo,{T},1,1001\nann,cy,{T},2,1002\nbo,cy,{T},3,SW1A 1AA\n"
+    assert edges(file("log.csv", log)) == CLEAN
+    with pytest.raises(nl.InputError, match=r"row 4: .*'fee'.*not a number.*remove the column"):
+        nl.load(file("log.csv", log.replace(name, "fee")))

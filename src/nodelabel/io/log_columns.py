@@ -30,6 +30,7 @@ MOST_KINDS = 12
 _RECIPIENT_NAMES = TARGET_NAMES | {"receivers", "torecipients", "toaddresses", "beneficiary"}
 _TIME_WITH_UNIT = re.compile(r"(time|timestamp|date|datetime)(utc|gmt|local|ms|s|sec.*|millis.*|unix|epoch)")
 _KEYS = re.compile(r"(row|line)?(key|index|no|nr|number|)|unnamed\d*|ref|reference|year|month|day|hour|label")
+_TEXTS = re.compile(r".*(memo|notes?|comment|remarks?|description|reference|(post|postal|zip)code|zip|phone(number)?)")
 _MESSAGE_SIZES = re.compile(r".*(size|bytes|length|words|attachments|recipients|importance|priority)")
 _COPIED = ("cc", "bcc")
 
@@ -136,6 +137,7 @@ def _holds_amounts(table: Table, column: str) -> bool:
     return (
         not is_key
         and name_key(column) not in TIME_NAMES
+        and not _TEXTS.fullmatch(name_key(column))
         and table.is_numeric(column)
         and not holds_dates(table, column)
     )

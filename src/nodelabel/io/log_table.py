@@ -148,7 +148,10 @@ def _messages(table: Table, columns: LogColumns, times: Times, kind: Ints | None
 
 
 def _amounts(table: Table, name: str, columns: LogColumns) -> pa.Array:
-    values = table.numbers(name)
+    try:
+        values = table.numbers(name)
+    except InputError as error:
+        raise InputError(f"{error} If it is no quantity, remove the column.") from None
     if name == columns.weight and (row := first_bad_weight(values)) is not None:
         problem = f"the weight {table.text(name)[row].as_py()!r} is not a number from 0 to {LARGEST_WEIGHT:g}."
         raise table.error(row, f"{problem} Correct it, or count records instead with --weight-column none.")
