@@ -206,3 +206,10 @@ def test_real_mail_is_read(name, messages, distinct, shared, cli):
     read = json.loads(cli("network", os.fspath(shared / "mail" / name), "--json").out)["read"]
     assert (read["messages"], read["messages_without_sender"], read["other_files"]) == (messages, 0, 0)
     assert distinct in (None, messages - read["repeated_messages"])
+
+
+@pytest.mark.parametrize("kind", ["zip", "gztar"])
+def test_a_table_in_an_archive_is_to_be_unpacked(file, tmp_path, kind):
+    file("edges.csv", "source,target\na,b\n")
+    with pytest.raises(nl.InputError, match=r"is an archive of .*edges\.csv.*Unpack"):
+        nl.load(shutil.make_archive(tmp_path / "packed", kind, tmp_path, "edges.csv"))

@@ -14,7 +14,7 @@ from nodelabel.core.errors import InputError, examples
 from nodelabel.core.progress import progress
 from nodelabel.core.threads import thread_count
 from nodelabel.io.dates import UNREAD, read_date_text
-from nodelabel.io.mail import OUTLOOK_SUFFIXES
+from nodelabel.io.mail import ARCHIVE_SUFFIXES, OUTLOOK_SUFFIXES
 from nodelabel.io.mail.headers import Message
 from nodelabel.io.mail.sources import Batch, Piece, plan_batches, read_batch
 from nodelabel.io.transactions import MAIL_KINDS, NOBODY, Transactions, number_nodes, time_columns
@@ -34,6 +34,10 @@ def read_mail(path: Path, aliases: Mapping[str, str], day_first: bool | None = N
             found.display_names |= batch.display_names
             advance(1)
     messages = [message for message in found.messages if message.sender]
+    if not found.messages and found.other_files and path.is_file() and path.name.lower().endswith(ARCHIVE_SUFFIXES):
+        raise InputError(
+            f"{path} is an archive of {_file_names(found.other_files)}. Unpack it, and give the file itself."
+        )
     if not messages:
         raise InputError(f"{path} holds no mail with a From header. Give an mbox, a folder of messages or a table.")
 
