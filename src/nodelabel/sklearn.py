@@ -28,6 +28,7 @@ from nodelabel.io import cells
 from nodelabel.io.frames import column_of, spell
 from nodelabel.predictors import registry
 from nodelabel.predictors.protocol import Predictor
+from nodelabel.seeds import check_seed
 
 __all__ = ["ActivityFeatures", "LatentPositions", "NodeClassifier"]
 
@@ -103,6 +104,7 @@ class NodeClassifier(ClassifierMixin, _OnNetwork):
         self.seed = seed
 
     def fit(self, X: Any, y: Any) -> Self:
+        check_seed(self.seed)
         predictor = registry.create(self.method, self.params)
         y = column_or_1d(y, warn=True)
         check_classification_targets(y)
@@ -207,6 +209,7 @@ class LatentPositions(_NodeTable):
         from nodelabel.graph.latent.placement import project
         from nodelabel.graph.latent.space import fit_space, space_of
 
+        check_seed(self.seed)
         settings = Settings(self.dims, self.model, self.effects, self.optimiser, self.seed)
         nodes, network = self._start_fit(X), self.dataset_.network
         if self.inductive:

@@ -186,11 +186,6 @@ def _named(methods: Methods) -> dict[str, str | Predictor]:
             raise InputError(f"Two methods are called {registry.name_of(method)!r}. Pass a dict from names to methods.")
     if not named:
         raise InputError("No method was named. Give paper, talk, all, or names such as vote,harmonic.")
-    for name, method in named.items():
-        if isinstance(method, type) or not isinstance(method, str | Predictor):
-            raise InputError(
-                f"The method {name!r} is {method!r}. Give a name, or an object with fit(dataset, labels, rng)."
-            )
     return named
 
 

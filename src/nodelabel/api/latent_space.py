@@ -29,6 +29,7 @@ from nodelabel.io import cells
 from nodelabel.io.frames import column_of
 from nodelabel.predictors.assessment import Assessed, fit_and_assess
 from nodelabel.predictors.latent import InSpace, Latent, LatentClassifier, check_classifier
+from nodelabel.seeds import check_seed
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -64,6 +65,7 @@ class LatentSpace:
 
     def fit(self, data: Source, labels: Source = None, **options: Unpack[ReadOptions]) -> Self:
         """Fit the positions and, given labels, a classifier on them. The labels never move a position."""
+        check_seed(self.seed)
         predictor = Latent(self.classifier, self.dims, self.model, self.effects, self.optimiser, self.seed)
         dims, known = DEFAULT_DIMS if self.dims is None else self.dims, None
         predictor.settings(dims)  # bad settings are refused before any reading

@@ -25,6 +25,7 @@ from nodelabel.predictors.assessment import ENOUGH_HIDDEN, fit_and_assess
 from nodelabel.predictors.positives import FEWEST_TO_HIDE, positive_reasons, rank_from_positives
 from nodelabel.predictors.protocol import AssessesItself, HasWarnings, Predictor, WeighsEvidence
 from nodelabel.scoring.lift import Curves, curves, lift
+from nodelabel.seeds import check_seed
 from nodelabel.study.design import target_code
 
 FEWEST_HIDDEN_OF_EACH = 5
@@ -104,6 +105,7 @@ def rank(
     """
     if top is not None and top < 1:
         raise InputError(f"--top is {top}. Give 1 or more.")
+    check_seed(seed)
     predictor, name = registry.create(method, params), registry.name_of(method)
     dataset, given = load_labelled(data, labels, options, one_class_ok=True)
     known = _against_the_rest(given, target)

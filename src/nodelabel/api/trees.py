@@ -14,6 +14,7 @@ from nodelabel.dataset.load import load
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.graph.trees.forest import TreeEdges
 from nodelabel.graph.trees.kinds import draw_edges
+from nodelabel.seeds import check_seed
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -75,6 +76,8 @@ def spanning_tree(
     >>> sorted(spanning_tree([("a", "b", 5), ("b", "c", 3), ("a", "c", 1)]).table["weight"].to_pylist())
     [3.0, 5.0]
     """
+    if not isinstance(seed, np.random.Generator | None):
+        check_seed(seed)
     dataset = load(data, **options)
     edges, ids = draw_edges(dataset, kind, np.random.default_rng(seed), algorithm), dataset.network.ids
     table = pa.table([ids.take(edges.source), ids.take(edges.target), edges.weight], ["source", "target", "weight"])

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
-from nodelabel.core.errors import InputError
 from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
 from nodelabel.core.progress import progress
@@ -19,6 +18,7 @@ from nodelabel.predictors.protocol import AssessesItself, Fitted, HasDraft, Pred
 from nodelabel.scoring.calibration import Calibration
 from nodelabel.scoring.estimate import FEWEST_LABELS, Estimate
 from nodelabel.scoring.folds import deal_folds
+from nodelabel.seeds import check_seed
 
 FOLDS = 10
 LARGEST_FOLD = 5000
@@ -72,8 +72,7 @@ def fit_and_assess(
     keep_winner: bool = True,
 ) -> Assessed:
     """`hide_all` hides every label once, where otherwise a sample may do. `keep_winner` is as in `Calibration`."""
-    if seed < 0:
-        raise InputError(f"The seed is {seed}. Give a whole number from 0.")
+    check_seed(seed)
     # A class's only label cannot be found while it is hidden, so a list of one example for each class tests nothing.
     testable = len(labels) >= FEWEST_LABELS and 2 * np.count_nonzero(labels.counts == 1) <= len(labels)
     held_out, dealing = None, np.random.default_rng([seed, 1])

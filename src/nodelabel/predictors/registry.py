@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import difflib
+import inspect
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from importlib.metadata import entry_points
@@ -50,7 +51,7 @@ def create_all(
 ) -> dict[str, Predictor]:
     """Predictors by name. A parameter `NAME` goes to each method that has it, `METHOD.NAME` to that method alone."""
     named = methods.items() if isinstance(methods, Mapping) else [(name_of(method), method) for method in methods]
-    predictors = {name: _instantiate(method) if isinstance(method, str) else method for name, method in named}
+    predictors = {name: _instantiate(method) if isinstance(method, str) else _checked(method) for name, method in named}
     # The more specific setting comes last, and so wins.
     for key, value in sorted((params or {}).items(), key=lambda item: "." in item[0]):
         method, _, field = key.rpartition(".")
@@ -68,6 +69,14 @@ def create_all(
 
 def name_of(method: str | Predictor) -> str:
     return method if isinstance(method, str) else getattr(method, "name", type(method).__name__.lower())
+
+
+def _checked(method: Predictor) -> Predictor:
+    fit = getattr(method, "fit", None)
+    # A scikit-learn model has a fit too, but of a matrix X.
+    if isinstance(method, type) or not callable(fit) or "X" in inspect.signature(fit).parameters:
+        raise InputError(f"{method!r} is not a method. Give a name, or an object with fit(dataset, labels, rng).")
+    return method
 
 
 def _instantiate(name: str) -> Predictor:

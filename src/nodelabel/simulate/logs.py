@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.errors import InputError
+from nodelabel.seeds import check_seed
 from nodelabel.simulate.networks import network
 from nodelabel.simulate.population import Population, class_shares
 
@@ -55,6 +56,7 @@ def log(nodes: int, records: int, classes: int | Sequence[float] = 2, *, seed: i
     """
     if nodes < 2 or records < 1:
         raise InputError(f"A log needs at least 2 nodes and 1 record, not {nodes} and {records}.")
+    check_seed(seed)
     rng = np.random.default_rng(seed)
     shares = class_shares(classes)
     homophily = CONTACT_HOMOPHILY + (1 - CONTACT_HOMOPHILY) * float(shares @ shares)

@@ -15,6 +15,7 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError
 from nodelabel.core.network import Network
 from nodelabel.core.threads import thread_map
+from nodelabel.seeds import check_seed
 from nodelabel.simulate.population import Population, class_bounds, class_shares, true_labels
 
 SHAPES = ("heavy-tailed", "uniform", "grid", "components")
@@ -68,6 +69,7 @@ def network(
         raise InputError(f"There is no shape {shape!r}. The shapes are: {', '.join(SHAPES)}.")
     if not 0 <= homophily <= 1:
         raise InputError(f"homophily is {homophily}, but must be from 0 to 1.")
+    check_seed(seed)
     rng, shares = np.random.default_rng(seed), class_shares(classes)
     pieces = 1
     if shape == "components":

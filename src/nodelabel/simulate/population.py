@@ -12,6 +12,7 @@ import pyarrow as pa
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError
 from nodelabel.core.labels import Labels
+from nodelabel.seeds import check_seed
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,7 @@ class Population:
         """A random share of the rows of `labels`."""
         if not 0 <= share <= 1:
             raise InputError(f"The share of known labels is {share}, but must be from 0 to 1.")
+        check_seed(seed)
         size = len(self.truth)
         return self.labels.take(np.sort(np.random.default_rng(seed).permutation(size)[: round(share * size)]))
 

@@ -14,6 +14,7 @@ from nodelabel.core.labels import Labels
 from nodelabel.io.frames import spell
 from nodelabel.io.spellings import group_spellings
 from nodelabel.scoring.splits import Split, random_split
+from nodelabel.seeds import check_seed
 
 PROTOCOLS = ("transductive", "inductive", "online")
 ALL_CLASSES = "all"
@@ -58,9 +59,10 @@ class Design:
             raise InputError(f"The training share is {share}. Give a fraction between 0 and 1, such as 0.5.")
         if self.repeats is not None and not 1 <= self.repeats <= MOST_REPEATS:
             raise InputError(f"The number of repeats is {self.repeats}. Give one from 1 to {MOST_REPEATS:,}.")
-        for name, value, least in (("top", self.top, 1), ("refits", self.refits, 1), ("seed", self.seed, 0)):
-            if value is not None and value < least:
-                raise InputError(f"{name} is {value}, but must be at least {least}.")
+        for name, value in (("top", self.top), ("refits", self.refits)):
+            if value is not None and value < 1:
+                raise InputError(f"{name} is {value}, but must be at least 1.")
+        check_seed(self.seed)
         if self.target is not None and self.one_vs_rest:
             raise InputError("--target tests one class against the rest, and --one-vs-rest each class. Choose one.")
         if self.top is not None and self.target is None:
