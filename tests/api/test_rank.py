@@ -100,3 +100,10 @@ def test_a_reason_says_that_the_target_won_only_if_it_did(method):
         assert ranked.reason[ranked.score > 0.3].str.contains("reach B first").all()
     else:
         assert ranked.reason.to_dict() == predicted.reason.to_dict()
+
+
+def test_positives_that_are_all_hubs_are_pointed_out():
+    graph = nx.barabasi_albert_graph(400, 3, seed=0)
+    hubs = sorted(graph, key=graph.degree)[-20:]
+    assert "known positives differ from the rest" in repr(nl.rank(graph, hubs, method="spreading"))
+    assert "differ from the rest" not in repr(nl.rank(graph, list(graph)[10::20], method="spreading"))

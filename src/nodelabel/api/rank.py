@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from nodelabel.api.predict import reasons_for
 from nodelabel.api.result import Result, dataset_summary
-from nodelabel.api.trust import repeated_labels, unlike_the_rest
+from nodelabel.api.trust import repeated_labels, unlike_the_rest, unusual_positives
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.labels import Labels
@@ -118,6 +118,8 @@ def rank(
         order = np.argsort(-found.scores[nodes], kind="stable")[:top]
         scores, tested = found.scores[nodes[order]], found.tested
         reasons = positive_reasons(dataset, positives, nodes[order])
+        if tested:
+            warnings = unusual_positives(dataset, known, nodes)
     else:
         sample_is_thin = len(positives) / len(known) * ENOUGH_HIDDEN < ENOUGH_HIDDEN_POSITIVES
         hide_all = sample_is_thin and dataset.network.edge_count <= MOST_EDGES_TO_HIDE_ALL

@@ -68,10 +68,30 @@ def unlike_the_rest(dataset: Dataset, estimate: Estimate, labels: Labels, nodes:
     return []
 
 
+def unusual_positives(dataset: Dataset, positives: Labels, nodes: Ints) -> list[str]:
+    """Without negatives, a trait of the class cannot be told from a trait of how its members came to be known."""
+    if len(nodes) >= FEWEST_LABELS and (gap := _degree_gap(dataset, positives, nodes)):
+        return [
+            f"The known positives differ from the rest ({gap}). If that is why they are known, and not a trait of "
+            "all positives, the ranking will find the others less well than the test says."
+        ]
+    return []
+
+
 def _difference(dataset: Dataset, estimate: Estimate, labels: Labels, nodes: Ints, confidence: Floats) -> str | None:
     """A gap must be both large and more than chance."""
     if len(nodes) < FEWEST_LABELS:
         return None
+    if gap := _degree_gap(dataset, labels, nodes):
+        return gap
+    tested = estimate.confidence * estimate.has_evidence
+    chance = 3.3 * np.sqrt(tested.var() / len(tested) + confidence.var() / len(confidence))
+    if tested.mean() - confidence.mean() > max(LARGE_CONFIDENCE_GAP, chance):
+        return f"their mean confidence when hidden is {tested.mean():.0%} against {confidence.mean():.0%}"
+    return None
+
+
+def _degree_gap(dataset: Dataset, labels: Labels, nodes: Ints) -> str | None:
     degrees = dataset.network.adjacency.degrees
     known, rest = degrees[labels.nodes], degrees[nodes]
     below = [np.bincount(part, minlength=degrees.max() + 1).cumsum() / len(part) for part in (known, rest)]
@@ -81,10 +101,6 @@ def _difference(dataset: Dataset, estimate: Estimate, labels: Labels, nodes: Int
         least = int(gaps.argmax()) + 1
         ours, theirs = (known >= least).mean(), (rest >= least).mean()
         return f"{ours:.0%} of them have at least {counted(least, 'contacts')}, against {theirs:.0%}"
-    tested = estimate.confidence * estimate.has_evidence
-    chance = 3.3 * np.sqrt(tested.var() / len(tested) + confidence.var() / len(confidence))
-    if tested.mean() - confidence.mean() > max(LARGE_CONFIDENCE_GAP, chance):
-        return f"their mean confidence when hidden is {tested.mean():.0%} against {confidence.mean():.0%}"
     return None
 
 
