@@ -138,3 +138,12 @@ def test_intervals_are_classes():
     bands = pd.cut(pd.Series({"ann": 20, "bob": None, "cat": 50}), [0, 30, 60])
     for source in (bands, bands.to_frame("label")):
         assert labels_of(source) == {"ann": "(0, 30]", "cat": "(30, 60]"}
+
+
+def test_a_loaded_dataset_is_left_as_it_was():
+    graph = nx.Graph(EDGES)
+    nx.set_node_attributes(graph, EXPECTED, "rank")
+    dataset = nl.load(graph)
+    for _ in range(2):
+        assert len(load_labelled(dataset, None, {})[0].reading.notes) == 1
+    assert not dataset.reading.notes

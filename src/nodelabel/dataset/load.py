@@ -35,9 +35,8 @@ def load_labelled(
     dataset = _read(data, options)
     if isinstance(labels, Labels):
         return _with_attributes(dataset, options), labels
-    found = read_labels(
-        _own_labels(dataset, options) if labels is None else labels, dataset, options, list_ok=one_class_ok
-    )
+    source, notes = _own_labels(dataset, options) if labels is None else (labels, [])
+    found = read_labels(source, dataset, options, list_ok=one_class_ok)
     if len(found.labels.classes) < 2 and not one_class_ok:
         raise InputError(
             " ".join(
@@ -49,7 +48,7 @@ def load_labelled(
             )
         )
     reading = dataset.reading
-    reading = replace(reading, counts=reading.counts | found.counts, notes=reading.notes + found.notes)
+    reading = replace(reading, counts=reading.counts | found.counts, notes=reading.notes + notes + found.notes)
     if len(found.asked_absent):
         if dataset.attributes:
             reading.notes.append(f"Nodes to predict that are not in the network: {len(found.asked_absent):,}.")
@@ -76,8 +75,8 @@ def _with_attributes(dataset: Dataset, options: ReadOptions) -> Dataset:
     return replace(dataset, attributes=read_attributes(options["attributes"], dataset, options))
 
 
-def _own_labels(dataset: Dataset, options: ReadOptions) -> Source:
-    table = dataset.node_table
+def _own_labels(dataset: Dataset, options: ReadOptions) -> tuple[Source, list[str]]:
+    table, notes = dataset.node_table, []
     if table is None:
         raise InputError(
             f"{dataset.reading.name} holds no labels. Give LABELS: a table with a node and a label column."
@@ -87,13 +86,13 @@ def _own_labels(dataset: Dataset, options: ReadOptions) -> Source:
         repeating = [name for name in table.columns[1:] if not holds_names(table, name)]
         column = "label" if "label" in repeating else repeating[0] if len(repeating) == 1 else None
         if column:
-            dataset.reading.notes.append(f"The labels are those of the node attribute {column!r}.")
+            notes.append(f"The labels are those of the node attribute {column!r}.")
     if column is None:
         raise InputError(
             f"Give LABELS, or name a node attribute of {dataset.reading.name} with --label-column. "
             f"It has {examples(table.columns[1:], 20)}."
         )
-    return replace(table, arrow=table.arrow.select([0, table.columns.index(column)]))
+    return replace(table, arrow=table.arrow.select([0, table.columns.index(column)])), notes
 
 
 def _with_isolated(network: Network, ids: pa.Array) -> Network:
