@@ -140,3 +140,9 @@ def test_half_an_emoji_is_spelt_out(file, store, sql):
     news.add(file("a.jsonl", r'{"text": "Cut \ud83d", "tags": ["x", "\ud83d"], "\ud83d": 1}'), store)
     assert sql("SELECT text FROM articles") == [(r"Cut \ud83d",)]
     assert sql("SELECT tag FROM tags") == [(r"\ud83d",), ("x",)]
+
+
+def test_one_article_is_singular(file, tmp_path):
+    summary = repr(news.add(file("a.csv", "title,text\nHello,Some words\n"), store=tmp_path / "one.db"))
+    assert "Added 1 article from" in summary
+    assert "1 rows" not in summary

@@ -164,7 +164,7 @@ def test_a_document_that_names_everyone_is_left_out():
     crowd = pd.DataFrame({"document": "list", "entity": [f"e{n}" for n in range(5000)]})
     result = nl.cooccur(pd.concat([mentions, crowd]), tags)
     same(result, nl.cooccur(mentions, tags))
-    assert "Left out 1 documents" in repr(result)
+    assert "Left out 1 document with" in repr(result)
 
 
 def test_lists_aliases_and_untidy_cells_give_the_clean_result():
@@ -230,3 +230,10 @@ def test_bad_input_is_refused_and_nothing_is_written(cli, file, tmp_path, mentio
     assert run.status == 2
     assert message in run.err
     assert not (tmp_path / "out").exists()
+
+
+def test_one_of_a_kind_is_singular():
+    summary = repr(nl.cooccur([("d", "a"), ("d", "b")], min_mentions=1, min_cooccurrence=1))
+    assert "1 document with 2 entities" in summary
+    assert "1 pair\n" in summary
+    assert "1 entity." in repr(nl.cooccur([("d", "a")]))

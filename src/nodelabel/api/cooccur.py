@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodelabel.api.result import Result
-from nodelabel.core.errors import InputError
+from nodelabel.core.errors import InputError, counted
 from nodelabel.core.progress import progress
 from nodelabel.dataset.aliases import load_aliases
 from nodelabel.dataset.options import Path, Source
@@ -65,16 +65,20 @@ class LabelledNetwork(Result):
     def summary_lines(self) -> list[str]:
         summary, settings = self.summary, self.summary["settings"]
         documents, entities = summary["nouns"]
-        significant, thinned, connected = (f"{s['nodes']:,} nodes, {s['edges']:,} edges" for s in summary["steps"])
+        significant, thinned, connected = (
+            f"{counted(s['nodes'], 'nodes')}, {counted(s['edges'], 'edges')}" for s in summary["steps"]
+        )
         classes = ", ".join(f"{label} {count:,}" for label, count in list(summary["classes"].items())[:8])
         return [
-            f"Read {summary['input']}: {summary['documents']:,} {documents} with {summary['entities']:,} {entities}.",
-            f"  In at least {settings['min_mentions']} {documents}: {summary['frequent_entities']:,} {entities}",
-            f"  Together in at least {settings['min_cooccurrence']}: {summary['frequent_pairs']:,} pairs",
+            f"Read {summary['input']}: {_counted(summary['documents'], documents)} "
+            f"with {_counted(summary['entities'], entities)}.",
+            f"  In at least {_counted(settings['min_mentions'], documents)}: "
+            f"{_counted(summary['frequent_entities'], entities)}",
+            f"  Together in at least {settings['min_cooccurrence']}: {counted(summary['frequent_pairs'], 'pairs')}",
             f"  Significant (chi-squared from {summary['threshold']:.4g}): {significant}",
             f"  After the degree filter (from {summary['final_threshold']:.4g}): {thinned}",
             *([] if settings["all_components"] else [f"  Largest component: {connected}"]),
-            f"  With a significant topic: {summary['labelled']:,} nodes"
+            f"  With a significant topic: {counted(summary['labelled'], 'nodes')}"
             + (f" ({classes}{', ...' * (len(summary['classes']) > 8)})" if classes else ""),
             *summary["notes"],
         ]
@@ -190,10 +194,17 @@ def result_fields(
     return linked.edges, summary, linked.nodes, linked.labels, linked.locations, linked.associations, linked.links
 
 
+def _counted(count: int, plural: str) -> str:
+    irregular = {"entities": "entity", "stories": "story", "people": "person"}
+    return f"1 {irregular[plural]}" if count == 1 and plural in irregular else counted(count, plural)
+
+
 def _notes(summary: dict[str, Any], settings: Settings, documents: str, has_tags: bool) -> list[str]:
     notes = []
     if crowded := summary["crowded_documents"]:
-        notes.append(f"Left out {crowded:,} {documents} with more than {settings.max_entities} names (--max-entities).")
+        notes.append(
+            f"Left out {_counted(crowded, documents)} with more than {settings.max_entities} names (--max-entities)."
+        )
     if settings.disjoint_labels:
         notes.append(f"Links and the counts above come from half of the {documents}, and labels from the other half.")
     if summary["nodes"] < FEW_NODES and (remedy := _remedy(summary, settings, documents)):

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from nodelabel.api.cooccur import LabelledNetwork
 from nodelabel.api.result import Result
+from nodelabel.core.errors import counted
 
 SHOWN = 10
 
@@ -27,12 +28,13 @@ class Crawled(Result):
             "{pages_waiting:,} left for later, {pages_given_up:,} given up (the feed's text is kept).".format(
                 **summary
             ),
-            *(f"  {count:,} pages: {error}" for error, count in islice(summary["page_failures"].items(), SHOWN)),
+            *(
+                f"  {counted(count, 'pages')}: {error}"
+                for error, count in islice(summary["page_failures"].items(), SHOWN)
+            ),
         ]
         if summary["feeds_untagged"]:
-            lines.append(
-                f"{summary['feeds_untagged']:,} feeds have no tags, so their articles give links but no labels."
-            )
+            lines.append(f"Feeds without tags, whose articles give links but no labels: {summary['feeds_untagged']:,}.")
         return lines + summary["notes"]
 
 
@@ -42,14 +44,15 @@ class Added(Result):
     def summary_lines(self) -> list[str]:
         summary = self.summary
         remarks = {
-            "already_stored": "were in the store already, and added only their tags",
-            "empty": "have neither title nor text, and were left out",
-            "undated": "have no date that can be read, so --since and --until leave them out",
-            "untagged": "have no tags (see --tag-column), so they give links but no labels",
+            "already_stored": "that were in the store already, and added only their tags",
+            "empty": "with neither title nor text, which were left out",
+            "undated": "without a date that can be read, which --since and --until leave out",
+            "untagged": "without tags (see --tag-column), which give links but no labels",
         }
         return [
-            "Added {added:,} articles from {input}; {store} now holds {articles:,}.".format(**summary),
-            *(f"{summary[name]:,} rows {remark}." for name, remark in remarks.items() if summary[name]),
+            f"Added {counted(summary['added'], 'articles')} from {summary['input']}; "
+            f"{summary['store']} now holds {summary['articles']:,}.",
+            *(f"Rows {remark}: {summary[name]:,}." for name, remark in remarks.items() if summary[name]),
         ]
 
 
@@ -64,11 +67,17 @@ class NewsNetwork(LabelledNetwork):
 
     def summary_lines(self) -> list[str]:
         remarks = {
-            "copies": "Copies of a story count once: {copies:,} among {articles:,} articles.",
-            "waiting": "Left out {waiting:,} articles whose pages the crawler has yet to fetch.",
-            "undated": "Left out {undated:,} articles without a date.",
+            "copies": "Copies of a story count once: {count:,} among {all}.",
+            "waiting": "Left out {some} whose pages the crawler has yet to fetch.",
+            "undated": "Left out {some} without a date.",
         }
-        lines = [remark.format(**self.summary) for name, remark in remarks.items() if self.summary[name]]
+        lines = [
+            remark.format(
+                count=count, some=counted(count, "articles"), all=counted(self.summary["articles"], "articles")
+            )
+            for name, remark in remarks.items()
+            if (count := self.summary[name])
+        ]
         return lines + super().summary_lines()
 
 
