@@ -158,3 +158,10 @@ def test_a_dash_never_becomes_a_file(cli, inputs, tmp_path, monkeypatch, verb, o
 
 def test_one_row_is_singular(cli, inputs, tmp_path):
     assert "Wrote 1 row to" in cli("describe", inputs[0], "--out", tmp_path / "out.csv").err
+
+
+@pytest.mark.parametrize("instead", [["--audit"], ["--suggest", 3], ["--explain", "n1"]])
+def test_a_graph_format_for_a_plain_table_is_refused_before_reading(cli, tmp_path, instead):
+    run = cli("predict", tmp_path / "absent.csv", *instead, "--out", tmp_path / "out.gexf")
+    assert run.status == 2
+    assert "cannot write this format" in run.err

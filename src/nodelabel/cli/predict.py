@@ -41,7 +41,8 @@ def command(
     DATA is an edge table, a graph file, a transaction table or mail. LABELS is a table with a node and a label
     column; a graph file may hold the labels itself.
     """
-    if (explain is not None) + audit + (suggest is not None) > 1:
+    instead = (explain is not None) + audit + (suggest is not None)
+    if instead > 1:
         raise click.UsageError("Choose one of --explain, --audit and --suggest.")
 
     def compute() -> Result:
@@ -53,4 +54,5 @@ def command(
         return result.audit() if audit else result.suggest(suggest) if suggest else result
 
     inputs = [data, labels, settings["attributes"], settings["aliases"]]
-    deliver(compute, inputs=inputs, out=out, as_json=as_json, report=report, more_formats=(".graphml", ".gexf"))
+    graph_formats = () if instead else (".graphml", ".gexf")
+    deliver(compute, inputs=inputs, out=out, as_json=as_json, report=report, more_formats=graph_formats)
