@@ -358,3 +358,16 @@ def test_ids_that_were_rounded_are_refused(file):
         nl.load([(1, 2)], attributes=frame.rename(columns={"target": "node"}))
     assert nl.load([(1, 2)], attributes=frame).attributes.number_names == ("target",)
     assert nl.load([(2.0**53 - 1, 2**60 + 1)]).network.ids.to_pylist() == [str(2**53 - 1), str(2**60 + 1)]
+
+
+@pytest.mark.parametrize("lists", [{"a": ["b", "c"], "b": ["d", "e"]}, nx.to_dict_of_lists(nx.complete_graph(3))])
+def test_adjacency_lists_are_not_taken_for_columns(file, lists):
+    for data in (lists, file("g.json", json.dumps(lists))):
+        with pytest.raises(nl.InputError, match="adjacency lists"):
+            nl.load(data)
+
+
+def test_a_dict_of_columns_is_not_taken_for_adjacency_lists():
+    assert edges_of({"u": ["a"], "v": ["b"]}) == {("a", "b"): 1}
+    assert edges_of({"source": ["a"], "target": ["source"]}) == {("a", "source"): 1}
+    assert edges_of({"u": ["a"], "v": ["u"]}, source_column="u", target_column="v") == {("a", "u"): 1}

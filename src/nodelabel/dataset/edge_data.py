@@ -1,6 +1,7 @@
 """Telling what kind of input DATA is, and building the dataset of those that are lists of edges."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from nodelabel.dataset import logs
 from nodelabel.dataset.dataset import Dataset, Reading
 from nodelabel.dataset.nodes import resolve_aliases
 from nodelabel.dataset.options import ReadOptions, Source
+from nodelabel.io.cells import sample_text
 from nodelabel.io.edges import HEADER_WORDS, EdgeList, edges_from_table
 from nodelabel.io.frames import library_of
 from nodelabel.io.graph_files import GraphFile, read_graph_file
@@ -22,6 +24,7 @@ from nodelabel.io.graph_objects import edges_from_object
 from nodelabel.io.ids import number_ids, sort_ids
 from nodelabel.io.mail import is_mail
 from nodelabel.io.paths import user_path
+from nodelabel.io.table import Table
 from nodelabel.io.tables import read_table
 
 
@@ -47,6 +50,8 @@ def read_network(data: Source, options: ReadOptions, aliases: dict[str, str]) ->
         role="the edges",
     )
     ends_or_times_named = any(columns[:2]) or options.get("time_column") not in (None, "none")
+    if not ends_or_times_named and (isinstance(data, Mapping) or table.name.lower().endswith(".json")):
+        _refuse_adjacency_lists(table)
     if not ends_or_times_named and (graph := graph_from_table(table, columns[2])):
         return _from_graph_file(graph, options, aliases)
     if logs.is_log(table, options):
@@ -58,6 +63,18 @@ def read_network(data: Source, options: ReadOptions, aliases: dict[str, str]) ->
     del table
     pa.default_memory_pool().release_unused()
     return _from_edges(edges, "edge table", options, aliases)
+
+
+def _refuse_adjacency_lists(table: Table) -> None:
+    """Lists of equal length look like columns, but a column's name is seldom a node."""
+    if not table.has_header or table.first_of(HEADER_WORDS):
+        return
+    names = set(table.columns)
+    if any(names.intersection(sample_text(column[:500])) for column in table.arrow.columns):
+        raise InputError(
+            f"{table.name}: the keys are also nodes, as in adjacency lists. Give one (source, target) pair for each "
+            "edge, or a networkx graph. If the keys are columns, name them with --source-column and --target-column."
+        )
 
 
 def _from_graph_file(graph: GraphFile, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
