@@ -63,7 +63,7 @@ def test_a_frame_of_vectors_is_indexed_by_node():
 
 @pytest.mark.parametrize("index", [[3, 0, 2, 1], range(4), range(3, -1, -1), pd.RangeIndex(4, name="node")])
 def test_an_index_saved_in_parquet_holds_the_ids(file, index):
-    frame = pd.DataFrame({"children": [1, 0, 2, 7], "age": [30, 40, 50, 60]}, index)
+    frame = pd.DataFrame({"children": [1, 0, 2, 1], "age": [30, 40, 50, 60]}, index)
     attributes = nl.load(EDGES, attributes=file("a.parquet", frame.to_parquet())).attributes
     assert attributes.numbers.tolist() == frame.sort_index().to_numpy().tolist()
 
@@ -84,3 +84,11 @@ def test_an_index_does_not_win_because_one_id_is_absent():
     shuffled = pd.DataFrame([(node + 1, 0.5) for node in range(20)])[::-1]
     with pytest.raises(nl.InputError, match="which column holds the node ids"):
         nl.load([(node, node + 1) for node in range(19)], attributes=shuffled)
+
+
+def test_row_numbers_do_not_displace_ids_of_which_many_are_absent(file):
+    frame = pd.DataFrame({"employee": [3, 2, 77, 88], "age": [30, 40, 50, 60]})
+    for source in (frame, file("a.parquet", frame.to_parquet())):
+        with pytest.raises(nl.InputError, match="which column holds the node ids"):
+            nl.load(EDGES, attributes=source)
+        assert nl.load(EDGES, attributes=source, node_column="employee").attributes.numbers[3] == 30

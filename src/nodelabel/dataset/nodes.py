@@ -28,6 +28,7 @@ _NAMES_BY_CERTAINTY = (
 NODE_NAMES = frozenset().union(*_NAMES_BY_CERTAINTY)
 MOST_TRIED = 8
 NEARLY_ALL = 0.9
+SOME = 0.1
 
 
 def read_node_table(source: Source, dataset: Dataset, words: Collection[str], role: str, **how: Any) -> Table:
@@ -67,8 +68,10 @@ def node_column(table: Table, dataset: Dataset, chosen: str | None, other_than: 
     rest = [column for column in table.columns if column != other_than]
     matches = {column: _nodes_named(table, column, dataset) for column in rest[:MOST_TRIED]}
     best = [column for column in matches if matches[column] == max(matches.values())]
-    if best == [FRAME_INDEX]:  # row numbers match by chance, so a narrow lead shows nothing
-        best = [column for column in matches if matches[column] >= NEARLY_ALL * matches[FRAME_INDEX]]
+    if best == [FRAME_INDEX]:  # row numbers match by chance, so their lead over a column without repeats shows nothing
+        least = matches[FRAME_INDEX] * (SOME if _counts_rows(table.arrow[FRAME_INDEX]) else NEARLY_ALL)
+        rivals = [column for column in matches if column != FRAME_INDEX and matches[column] >= least]
+        best += [column for column in rivals if len(table.text(column).unique()) >= NEARLY_ALL * len(table)]
     if not best or (len(best) > 1 and matches[best[0]] and (best[0] == FRAME_INDEX or best[0] != rest[0])):
         raise InputError(
             f"{table.name}: cannot tell which column holds the node ids, among {examples(table.columns, 20)}. "
