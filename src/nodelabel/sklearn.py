@@ -20,6 +20,7 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError, NotApplicableError, examples
 from nodelabel.core.labels import Labels
 from nodelabel.core.scores import Scores
+from nodelabel.core.seeds import check_seed
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.load import load
 from nodelabel.dataset.nodes import find_nodes
@@ -28,7 +29,6 @@ from nodelabel.io import cells
 from nodelabel.io.frames import column_of, spell
 from nodelabel.predictors import registry
 from nodelabel.predictors.protocol import Predictor
-from nodelabel.seeds import check_seed
 
 __all__ = ["ActivityFeatures", "LatentPositions", "NodeClassifier"]
 

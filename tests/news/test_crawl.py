@@ -162,6 +162,8 @@ def test_guids_are_not_trusted_and_an_article_has_the_tags_of_all_its_feeds(site
     crawl(("/two", "business", ""))
     assert sql(tags) == [("London",), ("business",), ("sport",), ("uk",)]
     crawl(("/one", "", ""))
+    assert len(sql(tags)) == 4
+    crawl(("/one", "", ""), ("/two", "business", ""))
     assert sql(tags) == [("business",)]
 
 

@@ -19,6 +19,7 @@ from nodelabel.core.errors import InputError, NodelabelError, examples
 from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
 from nodelabel.core.scores import Scores
+from nodelabel.core.seeds import check_seed
 from nodelabel.dataset.dataset import Dataset, Reading
 from nodelabel.dataset.load import load, load_labelled
 from nodelabel.dataset.nodes import find_nodes
@@ -29,7 +30,6 @@ from nodelabel.io import cells
 from nodelabel.io.frames import column_of
 from nodelabel.predictors.assessment import Assessed, fit_and_assess
 from nodelabel.predictors.latent import InSpace, Latent, LatentClassifier, check_classifier
-from nodelabel.seeds import check_seed
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

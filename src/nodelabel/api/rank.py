@@ -15,6 +15,7 @@ from nodelabel.api.trust import repeated_labels, unlike_the_rest, unusual_positi
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.labels import Labels
+from nodelabel.core.seeds import check_seed
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.labels import POSITIVE
 from nodelabel.dataset.load import load_labelled
@@ -25,7 +26,6 @@ from nodelabel.predictors.assessment import ENOUGH_HIDDEN, fit_and_assess
 from nodelabel.predictors.positives import FEWEST_TO_HIDE, positive_reasons, rank_from_positives
 from nodelabel.predictors.protocol import AssessesItself, HasWarnings, Predictor, WeighsEvidence
 from nodelabel.scoring.lift import Curves, curves, lift
-from nodelabel.seeds import check_seed
 from nodelabel.study.design import target_code
 
 FEWEST_HIDDEN_OF_EACH = 5

@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.api.result import Result, dataset_summary
+from nodelabel.core.seeds import check_seed
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.load import load
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.graph.trees.forest import TreeEdges
 from nodelabel.graph.trees.kinds import draw_edges
-from nodelabel.seeds import check_seed
 
 if TYPE_CHECKING:
     import networkx as nx

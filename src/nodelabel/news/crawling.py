@@ -90,11 +90,13 @@ class Round:
 
     def _register(self, feeds: Mapping[str, Tags]) -> None:
         """Tags belong to the feed, so correcting one in the list corrects the feed's past articles too."""
+        lists_tags = any(feeds.values())  # a bare list of addresses must not wipe those that are stored
         with transaction(self.store):
             for url, tags in feeds.items():
                 self.store.execute("INSERT OR IGNORE INTO feeds (url) VALUES (?)", (url,))
                 feed = scalar(self.store, "SELECT id FROM feeds WHERE url = ?", url)
-                self.store.execute("DELETE FROM feed_tags WHERE feed = ?", (feed,))
+                if lists_tags:
+                    self.store.execute("DELETE FROM feed_tags WHERE feed = ?", (feed,))
                 self.store.executemany("INSERT INTO feed_tags VALUES (?, ?, ?)", [(feed, *tag) for tag in tags])
 
     async def _visit(

@@ -11,6 +11,7 @@ from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
 from nodelabel.core.progress import progress
 from nodelabel.core.scores import Scores
+from nodelabel.core.seeds import check_seed
 from nodelabel.core.threads import even_blocks, one_blas_thread, thread_map
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.predictors.neighbours import neighbour_votes
@@ -18,7 +19,6 @@ from nodelabel.predictors.protocol import AssessesItself, Fitted, HasDraft, Pred
 from nodelabel.scoring.calibration import Calibration
 from nodelabel.scoring.estimate import FEWEST_LABELS, Estimate
 from nodelabel.scoring.folds import deal_folds
-from nodelabel.seeds import check_seed
 
 FOLDS = 10
 LARGEST_FOLD = 5000

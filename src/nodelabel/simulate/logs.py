@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.errors import InputError
-from nodelabel.seeds import check_seed
+from nodelabel.core.seeds import check_seed
 from nodelabel.simulate.networks import network
 from nodelabel.simulate.population import Population, class_shares
 

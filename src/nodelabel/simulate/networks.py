@@ -14,8 +14,8 @@ import pyarrow as pa
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError
 from nodelabel.core.network import Network
+from nodelabel.core.seeds import check_seed
 from nodelabel.core.threads import thread_map
-from nodelabel.seeds import check_seed
 from nodelabel.simulate.population import Population, class_bounds, class_shares, true_labels
 
 SHAPES = ("heavy-tailed", "uniform", "grid", "components")

@@ -12,7 +12,7 @@ import pyarrow as pa
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError
 from nodelabel.core.labels import Labels
-from nodelabel.seeds import check_seed
+from nodelabel.core.seeds import check_seed
 
 
 @dataclass(frozen=True, eq=False)

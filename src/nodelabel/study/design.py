@@ -11,10 +11,10 @@ import pyarrow as pa
 from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.labels import Labels
+from nodelabel.core.seeds import check_seed
 from nodelabel.io.frames import spell
 from nodelabel.io.spellings import group_spellings
 from nodelabel.scoring.splits import Split, random_split
-from nodelabel.seeds import check_seed
 
 PROTOCOLS = ("transductive", "inductive", "online")
 ALL_CLASSES = "all"

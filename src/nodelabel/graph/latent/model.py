@@ -11,6 +11,7 @@ from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Floats
 from nodelabel.core.errors import InputError
 from nodelabel.core.network import Network
+from nodelabel.core.seeds import check_seed
 
 MODELS = ("binary", "poisson", "mds")
 OPTIMISERS = ("auto", "lbfgs", "sampled", "annealing")
@@ -38,8 +39,7 @@ class Settings:
                 raise InputError(f"There is no {name} {value!r}. Choose from: {', '.join(allowed)}.")
         if self.model == "mds" and (self.effects or self.optimiser != "auto"):
             raise InputError("Plain MDS has no effects and no optimiser. Leave them out, or choose another model.")
-        if self.seed < 0:
-            raise InputError(f"The seed is {self.seed}, but must not be negative.")
+        check_seed(self.seed)
 
     def effect_count(self, directed: bool) -> int:
         return (1 + directed) * bool(self.effects)
