@@ -61,13 +61,24 @@ def test_unlabelled_nodes_amplify_faint_communities(monkeypatch):
     assert accuracy(nl.predict(made.network, made.truth[:100]), made.truth) > 0.68
 
 
-def test_from_few_labels_it_learns_a_chain_of_classes_that_link_one_way():
+def chain_of_classes(noise):
+    """Each of four classes links to the next, except for a share of edges that go anywhere."""
     rng, codes = np.random.default_rng(0), np.arange(1200) % 4
     source = rng.integers(1200, size=6000)
-    wanted = np.where(rng.random(6000) < 0.5, rng.integers(4, size=6000), (codes[source] + 1) % 4)
+    wanted = np.where(rng.random(6000) < noise, rng.integers(4, size=6000), (codes[source] + 1) % 4)
     target = 4 * rng.integers(300, size=6000) + wanted
     network = nl.Network.from_edges(list(map(str, range(1200))), source, target, directed=True)
-    truth = nl.Labels(np.arange(1200), codes, tuple("abcd"))
+    return network, nl.Labels(np.arange(1200), codes, tuple("abcd"))
+
+
+def test_weak_attributes_and_a_faint_pattern_of_links_strengthen_each_other():
+    network, truth = chain_of_classes(0.68)
+    attributes = 1.3 * np.eye(4)[truth.codes] + np.random.default_rng(1).standard_normal((1200, 4))
+    assert accuracy(nl.predict(network, truth[:60], attributes=attributes), truth) > 0.7
+
+
+def test_from_few_labels_it_learns_a_chain_of_classes_that_link_one_way():
+    network, truth = chain_of_classes(0.5)
     result = nl.predict(network, truth[:100])
     assert accuracy(result, truth) > 0.8
     assert next(iter(result.summary["evidence"])) == "likely classes of contacts"

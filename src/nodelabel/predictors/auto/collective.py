@@ -40,15 +40,15 @@ def compatibility(ties: Ties, seen: Seen, votes: Floats) -> Floats:
     return fits.reshape(votes.shape)
 
 
-def link_pattern(ties: Ties, seen: Seen) -> Floats:
+def link_pattern(ties: Ties, seen: Seen, own: Floats) -> Floats:
     """Rounds that learn which classes link to which, and guess the classes again from that.
 
-    They start from the class shares, since the usual first guess takes it that like links to like.
+    They start from each node's `own` log-odds, since the usual first guess takes it that like links to like.
     """
     sides = (ties.incoming, ties.outgoing) if ties.incoming and ties.outgoing else (ties.both,)
-    usual, fits = usual_logits(seen), np.zeros_like(seen.one_hot)
+    fits = np.zeros_like(seen.one_hot)
     for _ in range(PATTERN_ROUNDS):
-        believed = _beliefs(seen, usual + PATTERN_GAIN * standard(seen.by_fold(fits), seen.counts))
+        believed = _beliefs(seen, own + PATTERN_GAIN * standard(seen.by_fold(fits), seen.counts))
         fits = reduce(np.add, (compatibility(ties, seen, side @ believed) for side in sides))
     return fits
 

@@ -21,7 +21,7 @@ from nodelabel.predictors.auto.ridge import Ridge, ridge_coefficients
 from nodelabel.predictors.auto.ties import Ties, shared_contacts
 from nodelabel.predictors.auto.views import View
 
-MOST_RIDGE_ROWS = 20_000
+MOST_RIDGE_ROWS, MOST_SKILL_ROWS = 20_000, 500
 Stream = Iterator[tuple[str, Floats]]  # named matrices of (nodes, folds * classes)
 
 SOURCES: dict[str, tuple[Form, Belief]] = {
@@ -56,6 +56,7 @@ SOURCES: dict[str, tuple[Form, Belief]] = {
 }
 # The collective round starts from these. Fixed weights, since learned ones would carry hidden labels back in.
 FIRST_GUESS = {"long walks": 2.4, "cosine rows": 0.6, "landmarks": 0.6, "attributes nearby": 2.0}
+OWN_VIEW, OWN_WEIGHT = "attributes", 5.0  # the pattern of links starts from this, as far as it shows skill
 
 
 def network_evidence(ties: Ties, views: list[View], holdout: Holdout) -> dict[str, Evidence]:
@@ -76,7 +77,7 @@ def network_evidence(ties: Ties, views: list[View], holdout: Holdout) -> dict[st
             for fold, nodes in enumerate(served):
                 counts[nodes] = seen.counts[fold]
                 cut_off[nodes] = ~ties.network.connected_to(seen.labels[fold].nodes)[nodes]
-            streams = _with_guesses(ties, views, seen), _without_guesses(ties, seen, far)
+            streams = _with_guesses(ties, views, seen), _without_guesses(ties, views, seen, far)
             side_by_side(*(partial(keep, stream, seen, served) for stream in streams))
     in_use = np.flatnonzero(counts.any(axis=1))  # labels that are never hidden have no rows
     counts = counts[in_use]
@@ -109,19 +110,14 @@ def _with_guesses(ties: Ties, views: list[View], seen: Seen) -> Stream:
 def _first_round(ties: Ties, views: list[View], seen: Seen) -> Stream:
     yield from zip(("short walks", "long walks"), ties.walks(seen), strict=True)
     yield "cosine rows", shared_contacts(ties.both, ties.both, seen, cosine=True, closed=True)
-    centred = seen.by_fold(seen.centred)
-    training = [visible.nodes[:: 1 + len(visible) // MOST_RIDGE_ROWS] for visible in seen.labels]
     for view in views:
-        fits = [
-            ridge_coefficients(view.values[rows], centred[rows, fold], view.penalty)
-            for fold, rows in enumerate(training)
-        ]
-        yield view.name, view.values @ np.hstack(fits)
+        if view.name != OWN_VIEW:
+            yield view.name, _regressed(view, seen)
         if view.lookalikes:
             yield f"look-alikes in {view.name}", view.lookalikes.walks(seen)
 
 
-def _without_guesses(ties: Ties, seen: Seen, far: bool) -> Stream:
+def _without_guesses(ties: Ties, views: list[View], seen: Seen, far: bool) -> Stream:
     votes = ties.both @ seen.one_hot
     yield "vote", votes
     yield "two hops", ties.both @ (votes / ties.strength)
@@ -134,7 +130,32 @@ def _without_guesses(ties: Ties, seen: Seen, far: bool) -> Stream:
         yield "out-vote", ties.outgoing @ seen.one_hot
         yield "in-rows", shared_contacts(ties.incoming, ties.outgoing, seen, cosine=True)
         yield "out-rows", shared_contacts(ties.outgoing, ties.incoming, seen, cosine=True)
-    yield "pattern of links", link_pattern(ties, seen)
+    own = usual_logits(seen)
+    for view in views:
+        if view.name == OWN_VIEW:
+            yield view.name, (values := _regressed(view, seen))
+            own = own + OWN_WEIGHT * _skill(view, seen) * standard(seen.by_fold(values), seen.counts)
+    yield "pattern of links", link_pattern(ties, seen, own)
+
+
+def _regressed(view: View, seen: Seen) -> Floats:
+    centred = seen.by_fold(seen.centred)
+    training = (visible.nodes[:: 1 + len(visible) // MOST_RIDGE_ROWS] for visible in seen.labels)
+    fits = [
+        ridge_coefficients(view.values[rows], centred[rows, fold], view.penalty) for fold, rows in enumerate(training)
+    ]
+    return view.values @ np.hstack(fits)
+
+
+def _skill(view: View, seen: Seen) -> Floats:
+    """For each fold, as a column: how well the view's leave-one-out predictions correlate with the labels it sees."""
+    skills = []
+    for fold, visible in enumerate(seen.labels):
+        rows = visible.nodes[:: 1 + len(visible) // MOST_SKILL_ROWS]
+        targets = seen.by_fold(seen.centred)[rows, fold]
+        left_out = Ridge.fit(view.values[rows], targets, [view.penalty]).left_out
+        skills.append([np.vdot(left_out, targets) / (np.linalg.norm(left_out) * np.linalg.norm(targets) + 1e-20)])
+    return np.maximum(np.array(skills, np.float32), 0)
 
 
 def _rows_of(values: Floats, nodes: Ints) -> Floats:
