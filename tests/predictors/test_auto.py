@@ -15,7 +15,7 @@ from nodelabel.predictors.auto.evidence import Belief, Kind
 from nodelabel.predictors.auto.forest import Forest, Tree
 from nodelabel.predictors.auto.network_evidence import network_evidence
 from nodelabel.predictors.auto.pool import Pool
-from nodelabel.predictors.auto.priors import prior_of
+from nodelabel.predictors.auto.priors import prior_of, priors_over
 from nodelabel.predictors.auto.profile import profile
 from nodelabel.predictors.auto.ridge import Ridge
 
@@ -159,6 +159,17 @@ def test_attributes_join_the_evidence_and_a_copy_of_the_label_is_pointed_out():
     assert "repeats the label" not in repr(result)
     leaky = nl.predict(made.table, made.known(0.4), attributes=attributes.assign(team=people.label.str.lower()))
     assert "'team' repeats the label" in repr(leaky)
+
+
+def test_a_few_labels_suffice_to_discount_useless_attributes():
+    beliefs = {"long walks": Belief(Kind.NEARBY, 0.5)}
+    beliefs |= {str(piece): Belief(Kind.ATTRIBUTES, 0.3, may_be_negative=False) for piece in range(6)}
+    rng, weights = np.random.default_rng(0), []
+    for _ in range(10):
+        evidence = rng.standard_normal((7, 40, 4))
+        truth = (evidence[0] + rng.gumbel(size=(40, 4))).argmax(axis=1)
+        weights.append(Pool.fit(list(evidence), priors_over(beliefs, 40), truth, np.ones(40, bool)).weights[1:])
+    assert np.mean(weights) < 0.06
 
 
 def test_it_says_when_the_labelled_nodes_are_unlike_the_rest():

@@ -14,7 +14,9 @@ from nodelabel.scoring.log_linear import Prior
 
 JOINT_SPREAD = 0.5
 EXAMPLES_FOR_HALF_TRUST = 10
-_IN_EVERY_REGIME = (Kind.ATTRIBUTES, Kind.ATTRIBUTES_NEARBY, Kind.CLASS_SIZES)
+ODDS_OF_USELESS_ATTRIBUTES = 0.3
+_OF_ATTRIBUTES = (Kind.ATTRIBUTES, Kind.ATTRIBUTES_NEARBY)
+_IN_EVERY_REGIME = (*_OF_ATTRIBUTES, Kind.CLASS_SIZES)
 
 
 def prior_of(beliefs: list[Belief], joint_spread: float = 0, odds: float = 1) -> Prior:
@@ -82,12 +84,16 @@ REGIMES = {
 
 
 def priors_over(beliefs: dict[str, Belief], examples: int) -> list[Prior]:
-    """The general beliefs first, and then one prior for each regime."""
-    priors = [prior_of([earned(belief, examples) for belief in beliefs.values()], JOINT_SPREAD)]
-    for regime in REGIMES.values():
-        listed = [earned(regime.belief(*item), examples) for item in beliefs.items()]
-        priors.append(prior_of(listed, JOINT_SPREAD, regime.odds))
-    return priors
+    """The general beliefs first, and then each regime. With attributes, each comes again as if they were useless."""
+    cases = [(list(beliefs.values()), 1.0)]
+    cases += [([regime.belief(*item) for item in beliefs.items()], regime.odds) for regime in REGIMES.values()]
+    if any(belief.kind in _OF_ATTRIBUTES for belief in beliefs.values()):
+        cases += [(list(map(_without_attributes, listed)), odds * ODDS_OF_USELESS_ATTRIBUTES) for listed, odds in cases]
+    return [prior_of([earned(belief, examples) for belief in listed], JOINT_SPREAD, odds) for listed, odds in cases]
+
+
+def _without_attributes(belief: Belief) -> Belief:
+    return replace(belief, mean=0.0, spread=0.05) if belief.kind in _OF_ATTRIBUTES else belief
 
 
 def earned(belief: Belief, examples: int) -> Belief:

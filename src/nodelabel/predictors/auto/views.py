@@ -63,11 +63,14 @@ def _joint_view(dataset: Dataset, described: Profile, ties: Ties, position: Floa
     """Each block has a set length, so that the one with the most columns does not drown the others."""
     place, own = np.hsplit(described.values, [described.structural])
     contacts = contact_coordinates(ties)
-    blocks = [(place, 0.5), (own, 0.5)] if own.size else [(place, 0.6), (position, 0.6)]
-    blocks += [(values, (1 if own.size else 0.56) / np.sqrt(len(contacts))) for values in contacts]
-    if dataset.records and (layers := dataset.records.layers(dataset.network.ids)):
-        blocks.append((audience_coordinates(layers), 0.6))
-    return np.hstack([_balanced(values) * np.float32(length) for values, length in blocks])
+    if dataset.records:
+        blocks, of_contacts = [(place, 0.5), (own, 0.5)], 1.0
+        if layers := dataset.records.layers(dataset.network.ids):
+            blocks.append((audience_coordinates(layers), 0.6))
+    else:
+        blocks, of_contacts = [(place, 0.6), (position, 0.6), (own, 0.4)], 0.56
+    blocks += [(values, of_contacts / np.sqrt(len(contacts))) for values in contacts]
+    return np.hstack([_balanced(values) * np.float32(length) for values, length in blocks if values.size])
 
 
 def _attribute_views(attributes: Attributes, ties: Ties) -> list[View]:
