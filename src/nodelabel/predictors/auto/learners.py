@@ -17,6 +17,7 @@ from nodelabel.predictors.auto.traits import Traits
 
 MOST_TRAINING_ROWS = 12_000
 KERNEL_CENTRES = 256
+MOST_IMAGINED = 30
 SHARE_TO_LOG_ODDS = 4  # the slope of the logit at one half
 FOREST_BELIEF = Belief(Kind.PROFILE, 0.2, 0.4, may_be_negative=False)
 KERNEL_BELIEF = Belief(Kind.PROFILE, 0.0, 0.4, may_be_negative=False)  # it helps only with many labels
@@ -25,8 +26,18 @@ KERNEL_BELIEF = Belief(Kind.PROFILE, 0.0, 0.4, may_be_negative=False)  # it help
 def class_sizes(holdout: Holdout) -> Evidence:
     counts, hidden = holdout.labels.counts.astype(np.float32), holdout.hidden
     others = counts - np.eye(len(counts), dtype=np.float32)[hidden.codes]
-    belief = Belief(Kind.CLASS_SIZES, 0.7, 0.4, may_be_negative=False)
-    return Evidence(belief, np.log1p(others), _Constant(np.log1p(counts)))
+    belief, imagined = Belief(Kind.CLASS_SIZES, 0.9, 0.4, may_be_negative=False), imagined_labels(counts)
+    return Evidence(belief, np.log(others + imagined), _Constant(np.log(counts + imagined)))
+
+
+def imagined_labels(counts: Floats) -> float:
+    """How many to add to each class: many where the counts differ no more than chance would make them (Dirichlet).
+
+    >>> imagined_labels(np.array([4, 3, 2, 3])), imagined_labels(np.array([40, 3, 2, 3]))
+    (30.0, 1.0)
+    """
+    beyond_chance = counts.var(ddof=1) / counts.mean() - 1 if len(counts) > 1 else 0
+    return float(np.clip(counts.mean() / max(beyond_chance, 0.01), 1, MOST_IMAGINED))
 
 
 def profile_evidence(
