@@ -209,7 +209,6 @@ class LatentPositions(_NodeTable):
         from nodelabel.graph.latent.placement import project
         from nodelabel.graph.latent.space import fit_space, space_of
 
-        check_seed(self.seed)
         settings = Settings(self.dims, self.model, self.effects, self.optimiser, self.seed)
         nodes, network = self._start_fit(X), self.dataset_.network
         if self.inductive:

@@ -70,10 +70,10 @@ class LabelledNetwork(Result):
         )
         classes = ", ".join(f"{label} {count:,}" for label, count in list(summary["classes"].items())[:8])
         return [
-            f"Read {summary['input']}: {_counted(summary['documents'], documents)} "
-            f"with {_counted(summary['entities'], entities)}.",
-            f"  In at least {_counted(settings['min_mentions'], documents)}: "
-            f"{_counted(summary['frequent_entities'], entities)}",
+            f"Read {summary['input']}: {counted(summary['documents'], documents)} "
+            f"with {counted(summary['entities'], entities)}.",
+            f"  In at least {counted(settings['min_mentions'], documents)}: "
+            f"{counted(summary['frequent_entities'], entities)}",
             f"  Together in at least {settings['min_cooccurrence']}: {counted(summary['frequent_pairs'], 'pairs')}",
             f"  Significant (chi-squared from {summary['threshold']:.4g}): {significant}",
             f"  After the degree filter (from {summary['final_threshold']:.4g}): {thinned}",
@@ -194,16 +194,11 @@ def result_fields(
     return linked.edges, summary, linked.nodes, linked.labels, linked.locations, linked.associations, linked.links
 
 
-def _counted(count: int, plural: str) -> str:
-    irregular = {"entities": "entity", "stories": "story", "people": "person"}
-    return f"1 {irregular[plural]}" if count == 1 and plural in irregular else counted(count, plural)
-
-
 def _notes(summary: dict[str, Any], settings: Settings, documents: str, has_tags: bool) -> list[str]:
     notes = []
     if crowded := summary["crowded_documents"]:
         notes.append(
-            f"Left out {_counted(crowded, documents)} with more than {settings.max_entities} names (--max-entities)."
+            f"Left out {counted(crowded, documents)} with more than {settings.max_entities} names (--max-entities)."
         )
     if settings.disjoint_labels:
         notes.append(f"Links and the counts above come from half of the {documents}, and labels from the other half.")

@@ -27,11 +27,14 @@ def examples(values: Iterable[object], limit: int = 3) -> str:
     return ", ".join(first if len(first) <= limit else [*first[:limit], "..."])
 
 
+_IRREGULAR = {"entities": "entity", "stories": "story", "people": "person"}
+
+
 def counted(count: int, plural: str) -> str:
     """A count and its noun phrase.
 
     >>> counted(1, "labels not in network"), counted(1200, "nodes"), counted(1, "aliases merged")
     ('1 label not in network', '1,200 nodes', '1 alias merged')
     """
-    singular = re.sub(r"(?<=as|ss)es\b|(?<!s)s\b", "", plural, count=1)
+    singular = _IRREGULAR.get(plural) or re.sub(r"(?<=as|ss)es\b|(?<!s)s\b", "", plural, count=1)
     return f"{count:,} {singular if count == 1 else plural}"

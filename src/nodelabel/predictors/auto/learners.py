@@ -10,7 +10,7 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.dataset.dataset import Features
 from nodelabel.predictors.auto.evidence import Belief, Evidence, Kind
 from nodelabel.predictors.auto.forest import Forest, tree_count
-from nodelabel.predictors.auto.forms import log_shares
+from nodelabel.predictors.auto.forms import log_shares, shares
 from nodelabel.predictors.auto.holdout import NEVER, Holdout
 from nodelabel.predictors.auto.ridge import Ridge
 from nodelabel.predictors.auto.traits import Traits
@@ -49,12 +49,12 @@ def profile_evidence(
     hidden_first[hidden:] = rng.permutation(hidden_first[hidden:])
     training = holdout.labels[hidden_first[:MOST_TRAINING_ROWS]]
     values, classes = profile.values[training.nodes], len(training.classes)
-    shares = ((training.counts + 1) / (len(training) + classes)).astype(np.float32)
+    usual = shares(training.counts.astype(np.float64)).astype(np.float32)
 
     forest = Forest.fit(values, training.codes, classes, tree_count(hidden, holdout.size), rng)
     expand = _GaussianFeatures.of(values, rng)
-    ridge = Ridge.fit(expand(values), np.eye(classes)[training.codes] - shares, (0.1, 0.3, 1, 3, 10))
-    models = _ProfileModels(profile.values, forest, log_shares(shares), expand, ridge.coefficients)
+    ridge = Ridge.fit(expand(values), np.eye(classes)[training.codes] - usual, (0.1, 0.3, 1, 3, 10))
+    models = _ProfileModels(profile.values, forest, log_shares(usual), expand, ridge.coefficients)
     evidence = {
         "profile forest": Evidence(
             FOREST_BELIEF, log_shares(forest.left_out[:hidden]) - models.usual, models.by_forest

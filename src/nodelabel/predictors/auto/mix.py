@@ -76,11 +76,14 @@ class Mix:
         values, trees = describe(hidden.nodes), tree_count(len(hidden), holdout.size)
         forest = Forest.fit(np.hstack([values, _relative(logits, shown)]), hidden.codes, classes, trees, rng)
         traits = Traits.of(values, hidden, forest.importances, phrases)
-        return cls(describe, forest, traits, log_shares(forest.left_out) - log_shares(softmax(logits)))
+        return cls(describe, forest, traits, _correction(forest.left_out, logits))
 
     def correction(self, values: Floats, logits: Floats) -> Floats:
-        shares = self.forest.shares(np.hstack([values, _relative(logits, self.describe.shown)]))
-        return log_shares(shares) - log_shares(softmax(logits))
+        return _correction(self.forest.shares(np.hstack([values, _relative(logits, self.describe.shown)])), logits)
+
+
+def _correction(shares: Floats, logits: Floats) -> Floats:
+    return log_shares(shares) - log_shares(softmax(logits))
 
 
 def _relative(values: Floats, shown: Ints) -> Floats:
