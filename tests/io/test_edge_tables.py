@@ -348,6 +348,9 @@ def test_ids_that_were_rounded_are_refused(file):
         frame,
         log,
         frame.assign(target=np.float32([3, 2**24 + 1])),
+        frame.assign(target=["a", -(2.0**60)]),
+        frame.astype("category"),
+        log.assign(target=[[3.0, 4.0], [2.0**60]]),
         file("pandas.csv", frame.to_csv(index=False)),
         file("log.csv", log.to_csv(index=False)),
         file("excel.csv", "source,target\n1,1.23457E+11\n"),
@@ -358,6 +361,29 @@ def test_ids_that_were_rounded_are_refused(file):
         nl.load([(1, 2)], attributes=frame.rename(columns={"target": "node"}))
     assert nl.load([(1, 2)], attributes=frame).attributes.number_names == ("target",)
     assert nl.load([(2.0**53 - 1, 2**60 + 1)]).network.ids.to_pylist() == [str(2**53 - 1), str(2**60 + 1)]
+
+
+@pytest.mark.parametrize("node", [1.2346e17, "1.2346E+17", np.float32(2**24)])
+def test_rounded_ids_in_a_graph_are_refused(node):
+    for graph in (nx.Graph([("a", node)]), igraph.Graph.TupleList([("a", node)])):
+        with pytest.raises(nl.InputError, match=r"the graph: the id 1.* is a rounded number"):
+            nl.load(graph)
+
+
+def test_rounded_ids_in_a_graph_file_are_refused(tmp_path):
+    nx.write_graphml(nx.Graph([("a", 1.2346e17)]), path := tmp_path / "g.graphml")
+    with pytest.raises(nl.InputError, match=r"row \d: the id 1.2346e\+17 is a rounded number"):
+        nl.load(path)
+
+
+def test_a_workbook_keeps_ids_of_15_digits_and_longer_ones_as_text(tmp_path):
+    path, microseconds = tmp_path / "log.xlsx", [1_700_000_000_123_450, 1_700_100_000_000_000]
+    log = pd.DataFrame({"from": [1, 10**15 - 1], "to": ["2", "4111111111111111"], "time": microseconds})
+    log.to_excel(path, index=False)
+    assert nl.features(path).to_pandas().equals(nl.features(log).to_pandas())
+    log.assign(to=[2, 4111111111111110]).to_excel(path, index=False)
+    with pytest.raises(nl.InputError, match=r"row 3: .*'to' is a rounded number"):
+        nl.load(path)
 
 
 @pytest.mark.parametrize("lists", [{"a": ["b", "c"], "b": ["d", "e"]}, nx.to_dict_of_lists(nx.complete_graph(3))])

@@ -237,3 +237,13 @@ def test_one_of_a_kind_is_singular():
     assert "1 document with 2 entities" in summary
     assert "1 pair\n" in summary
     assert "1 entity." in repr(nl.cooccur([("d", "a")]))
+
+
+@pytest.mark.parametrize("rounded", [[1.0, 1.0, 1.2346e17], ["1", "1", "1.2346E+17"]])
+def test_rounded_ids_are_refused_with_their_row(rounded):
+    mentions = pd.DataFrame({"paper": [1, 2, 3], "author": [4, 5, 6]})
+    for column in mentions:
+        with pytest.raises(nl.InputError, match=f"the mentions, row 3: .*'{column}' is a rounded number"):
+            nl.cooccur(mentions.assign(**{column: rounded}))
+    with pytest.raises(nl.InputError, match=r"the tags, row 3: .*'paper' is a rounded number"):
+        nl.cooccur(mentions, {"paper": rounded, "topic": ["a", "b", "c"]})

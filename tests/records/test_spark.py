@@ -123,3 +123,15 @@ def test_bad_input_is_a_message(spark):
         nl.network(spark.createDataFrame(amounts))
     with pytest.raises(nl.InputError, match="already running"):
         nl.features(frame, master="local[1]")
+
+
+def test_rounded_ids_are_refused(spark):
+    for ids in ([np.nan, 1.2346e17], np.float32([1, 2**24]), ["b", "1.2346E+17"], [[1.0], [2.0, -1.2346e17]]):
+        log = spark.createDataFrame(pa.table({"from": [1, 2], "to": ids, "time": [1.7e9] * 2}))
+        with pytest.raises(nl.InputError, match="'to' is a rounded number"):
+            nl.network(log)
+    sound, rounded = (spark.createDataFrame(pa.table({"paper": [paper], "name": ["a"]})) for paper in (1.0, 1.2346e17))
+    with pytest.raises(nl.InputError, match=r"the mentions: .*'paper' is a rounded number"):
+        nl.cooccur(rounded)
+    with pytest.raises(nl.InputError, match=r"the tags: .*'paper' is a rounded number"):
+        nl.cooccur(sound, rounded)

@@ -143,6 +143,7 @@ def _link_spark_frames(
 ) -> Linked:
     """The rows stay on the cluster; only the distinct tags and the significant results come back."""
     from nodelabel.records.spark import open_spark
+    from nodelabel.records.spark_log import refuse_rounded
 
     if tags is not None and not is_spark_frame(tags):
         raise InputError("The mentions are a Spark DataFrame and the tags are not. Give both as Spark DataFrames.")
@@ -157,6 +158,7 @@ def _link_spark_frames(
 
     with open_spark(master, mentions.sparkSession) as spark:
         document, entity = columns.of_mentions(heading(mentions, "the mentions"))
+        refuse_rounded("the mentions", mentions, document, entity)
         held = text(mentions, document=document, entity=entity)
         if aliases:
             mains = spark.frame(pa.table({"entity": list(aliases), "main": list(aliases.values())}))
@@ -164,6 +166,7 @@ def _link_spark_frames(
         tagged = [held.head(0).rename({"entity": "tag"})]
         if tags is not None:
             document, kinds = columns.of_tags(heading(tags, "the tags"), document)
+            refuse_rounded("the tags", tags, document)
             for kind, column in kinds.items():
                 typed = text(tags, document=document, cell=column)
                 distinct = spark.collect(typed.select("cell").drop_nulls().unique())["cell"].to_pylist()

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Floats
+from nodelabel.core.errors import InputError
 from nodelabel.core.threads import even_blocks, thread_map
 
 Column = TypeVar("Column", pa.Array, pa.ChunkedArray)
@@ -23,7 +24,7 @@ _FORMULA = r"^'*[=+\-@]"
 _HARMLESS = rf"^([+-](\d+\.?\d*|\.\d+){_EXPONENT}|@\w+)$"
 _ROUND_FROM_R = r"^[1-9](\.\d+)?e\+(0[5-9]|1[0-4])$"
 # Spreadsheets drop digits from 1E+11 on. R keeps 15 of them, and Python 17.
-_ROUNDED = r"^\s*\d(\.\d+)?(E\+1[1-4]|[eE]\+(1[5-9]|[2-9]\d))\s*$"
+ROUNDED = r"^\s*-?\d(\.\d+)?(E\+1[1-4]|[eE]\+(1[5-9]|[2-9]\d))\s*$"
 
 
 class CellError(Exception):
@@ -94,14 +95,34 @@ def as_ids(text: Column) -> Column:
 
 def first_rounded(column: Column) -> int | None:
     """The first number that is too large to have kept all its digits, so that it may stand for several ids."""
+    if is_list(column.type):
+        item = first_rounded(pc.list_flatten(column))
+        return None if item is None else pc.list_parent_indices(column)[item].as_py()
+    if pa.types.is_dictionary(column.type):
+        chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+        is_sound = all(first_rounded(chunk.dictionary) is None for chunk in chunks)
+        return None if is_sound else first_rounded(column.cast(column.type.value_type))
     if pa.types.is_floating(column.type):
         exact_bits = {16: 11, 32: 24, 64: 53}[column.type.bit_width]
         rounded = pc.greater_equal(pc.abs(column.cast(pa.float64())), 2.0**exact_bits)
     elif is_text(column.type) and _has_exponent(raw_bytes(column)):
-        rounded = pc.match_substring_regex(column, _ROUNDED)
+        rounded = pc.match_substring_regex(column, ROUNDED)
     else:
         return None
     return row if (row := pc.index(rounded, True).as_py()) >= 0 else None
+
+
+def rounded_problem(value: object, column: str | None = None) -> str:
+    return (
+        f"the id {value}{f' in the column {column!r}' if column else ''} is a rounded number, so different ids may "
+        "have become one. Take the ids from their source again, as text or integers."
+    )
+
+
+def refuse_rounded(ids: Column, name: str, column: str | None = None) -> None:
+    """For ids that have no row to name."""
+    if (place := first_rounded(ids)) is not None:
+        raise InputError(f"{name}: {rounded_problem(ids[place].as_py(), column)}")
 
 
 def _has_exponent(content: bytes) -> bool:

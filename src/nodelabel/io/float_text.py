@@ -9,6 +9,17 @@ _THOUSANDTHS = np.array([f"{count / 1000:.3f}" for count in range(1001)], "S8").
 _MILLIONTHS = _THOUSANDTHS >> np.uint64(16) << np.uint64(40)
 
 
+def spell_float(value: float | np.floating, exact_below: float = 2.0**53) -> str:
+    """A whole number as digits. One too large to be exact keeps an exponent, by which it is refused as an id.
+
+    >>> spell_float(7.0), spell_float(0.5), spell_float(1.2346e17)
+    ('7', '0.5', '1.2346e+17')
+    """
+    if abs(float(value)) >= exact_below:
+        return np.format_float_scientific(value, trim="-")
+    return str(int(value)) if float(value).is_integer() else str(value)
+
+
 def spell_floats(values: pa.Array) -> pa.Array:
     """The shortest text that reads back the same, and empty for a missing value.
 

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.core.errors import InputError
+from nodelabel.io.float_text import spell_float
 from nodelabel.io.header import column_names
 from nodelabel.io.table import Table
 
@@ -86,7 +87,7 @@ def spell(value: Any) -> str:
     ('7', '', '', '(0, 1)')
     """
     if isinstance(value, float | np.floating):
-        return "" if np.isnan(value) else str(int(value)) if float(value).is_integer() else str(value)
+        return "" if np.isnan(value) else spell_float(value)
     if value is None or (not isinstance(value, Real) and type(value).__name__ == "NAType"):
         return ""
     return str(value).encode(errors="backslashreplace").decode()  # UTF-8 cannot hold half an emoji

@@ -42,6 +42,8 @@ def _from_parts(
     attributes: dict[str, list[Any]],
 ) -> EdgeList:
     names = cells.as_ids(cells.as_text(pa.array([spell(node) for node in nodes], pa.large_string())))
+    cells.refuse_rounded(names, "the graph")
+    cells.refuse_rounded(pa.array([node for node in nodes if isinstance(node, np.float32)]), "the graph")
     ids, (number,) = sort_ids(*number_ids(names))
     pairs = number[np.array(ends, np.int64).reshape(-1, 2)]
     values = None

@@ -88,11 +88,7 @@ class Table:
         for column in columns:
             values = self.arrow[column]
             if not (text_is_sound and cells.is_text(values.type)) and (row := cells.first_rounded(values)) is not None:
-                raise self.error(
-                    row,
-                    f"the id {values[row].as_py()} in the column {column!r} is a rounded number, so different ids may "
-                    "have become one. Take the ids from their source again, as text or integers.",
-                )
+                raise self.error(row, cells.rounded_problem(values[row].as_py(), column))
 
     def numbered_ids(self, *columns: str) -> tuple[pa.Array, list[Ints]]:
         """The distinct `ids` of these columns, sorted, and each column as numbers. An empty cell is refused."""

@@ -10,11 +10,13 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io.cells import BLANKS
+from nodelabel.io.float_text import spell_float
 from nodelabel.io.header import column_names, find_start, row_of_names
 from nodelabel.io.table import Table
 from nodelabel.io.text import check_expansion
 
 SAMPLE_ROWS = 200
+EXACT_BELOW = 1e15  # a spreadsheet keeps 15 digits
 
 
 def read_workbook(name: str, data: bytes, words: Collection[str], header: bool | None, sheet: str | None) -> Table:
@@ -57,6 +59,6 @@ def _filled_rows(book: CalamineWorkbook, title: str) -> dict[int, list[str]]:
 
 
 def cell_text(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
+    if isinstance(cell, float):
+        return spell_float(cell, EXACT_BELOW)
     return cell.isoformat() if isinstance(cell, datetime.date) else str(cell).strip(BLANKS)

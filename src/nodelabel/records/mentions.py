@@ -86,7 +86,7 @@ def read_mentions(
         raise InputError(f"{table.name} has no rows. Give it one row for each entity of each document.")
     document_column, entity_column = columns.of_mentions(table)
     table = _one_entity_a_row(replace(table, arrow=table.arrow.select([document_column, entity_column])))
-    entities, (entity,) = _number(table, [table.arrow[entity_column]], aliases)
+    entities, (entity,) = _number([(table, entity_column)], aliases)
     entities, (entity,) = sort_ids(entities, [entity])
     table = replace(table, arrow=table.arrow.select([document_column]))
 
@@ -99,7 +99,7 @@ def read_mentions(
         column, kinds = columns.of_tags(tagged, document_column)
         tables.append((tagged, column))
         tag_rows = pa.concat_tables(_tag_rows(tagged, kind, name) for kind, name in kinds.items())
-    documents, codes = _number(table, [part.arrow[column] for part, column in tables], {})
+    documents, codes = _number(tables, {})
     if (empty := pc.index(documents, "").as_py()) >= 0:
         part, column, numbers = next((*pair, n) for pair, n in zip(tables, codes, strict=True) if empty in n)
         raise part.error(
@@ -130,8 +130,9 @@ def _one_entity_a_row(table: Table) -> Table:
     return replace(table, arrow=arrow, row_number=lambda row: table.row_number(int(rows[row])))
 
 
-def _number(table: Table, columns: list[pa.ChunkedArray], aliases: Mapping[str, str]) -> tuple[pa.Array, list[Ints]]:
+def _number(parts: list[tuple[Table, str]], aliases: Mapping[str, str]) -> tuple[pa.Array, list[Ints]]:
     """Distinct ids and codes. Only the distinct values are tidied, and numbers are numbered before they are spelt."""
+    table, columns = parts[0][0], [part.arrow[column] for part, column in parts]
     if any(pa.types.is_nested(column.type) for column in columns):
         raise InputError(f"{table.name} or its tags hold nested values where ids are needed. Give text or numbers.")
     if all(pa.types.is_integer(column.type) and not column.null_count for column in columns):
@@ -141,7 +142,9 @@ def _number(table: Table, columns: list[pa.ChunkedArray], aliases: Mapping[str, 
         codes = np.split(np.array(encoded.indices), np.cumsum([len(column) for column in columns[:-1]], dtype=int))
     else:
         typed, codes = number_ids(*map(cells.as_strings, columns))
-    tidy = replace(table, arrow=pa.table({"id": typed})).ids("id").combine_chunks()
+    for part, column in parts:
+        part.refuse_rounded(column, distinct=typed)
+    tidy = cells.as_ids(table.tidy(typed))
     if aliases:
         tidy = pa.array([aliases.get(name, name) for name in tidy.to_pylist()], pa.large_string())
     if tidy.equals(typed):

@@ -32,9 +32,8 @@ def read_spark_log(engine: Any, data: Any, options: Mapping[str, Any], aliases: 
     if not len(sample):
         raise InputError(f"{name} has no records. Check that it is the right one.")
     columns = find_log_columns(sample, options)
-    # Users' column names may hold dots and backticks, which Spark would parse.
-    frame = frame.toDF(*(f"c{place}" for place in range(len(sample.columns))))
-    field = dict(zip(sample.columns, frame.schema.fields, strict=True))
+    refuse_rounded(name, frame, columns.sender, columns.recipient, *columns.copies)
+    frame, field = _plainly_named(frame)
 
     time, local, counted = _times(sample, columns, field)
     amounts = {f"amount{place}": _amount(sample, field[name], name) for place, name in enumerate(columns.amounts)}
@@ -96,6 +95,28 @@ def read_spark_log(engine: Any, data: Any, options: Mapping[str, Any], aliases: 
         display_names=people.display_names,
         counts={"rows": count, "aliases_merged": people.aliases_met},
     )
+
+
+def refuse_rounded(name: str, frame: Any, *columns: str) -> None:
+    """Refuse ids that have lost digits. Only the most suspect value of each column leaves the cluster."""
+    frame, field = _plainly_named(frame)
+    suspects = [sql.max(_suspect(sql.col(field[column].name), field[column].dataType)) for column in columns]
+    for column, suspect in zip(columns, frame.agg(*suspects).toArrow().columns, strict=True):
+        cells.refuse_rounded(suspect, name, column)
+
+
+def _suspect(column: Any, kind: Any) -> Any:
+    if isinstance(kind, types.ArrayType):
+        return sql.array_max(sql.transform(column, lambda item: _suspect(item, kind.elementType)))
+    if isinstance(kind, types.FractionalType):
+        return sql.when(~sql.isnan(column), sql.abs(column))
+    return sql.when(column.rlike(cells.ROUNDED), column) if isinstance(kind, types.StringType) else sql.lit("")
+
+
+def _plainly_named(frame: Any) -> tuple[Any, dict[str, Any]]:
+    """And each column's field, by its old name. Users' names may hold dots and backticks, which Spark would parse."""
+    renamed = frame.toDF(*(f"c{place}" for place in range(len(frame.columns))))
+    return renamed, dict(zip(frame.columns, renamed.schema.fields, strict=True))
 
 
 def _spelled(column: Any, kind: Any) -> Any:

@@ -112,6 +112,8 @@ class Parts:
         for column, where, what in zip(given, places, ("an id", "a source", "a target"), strict=True):
             if (item := pc.index(column, "").as_py()) >= 0:
                 raise self.error(where[item], f"{what} is missing. Fill it in.")
+            if (item := cells.first_rounded(column)) is not None:
+                raise self.error(where[item], cells.rounded_problem(column[item].as_py()))
         keys, (listed, source, target) = number_ids(*given)
         if (repeated := listed != np.arange(len(listed))).any():
             node = int(repeated.argmax())
