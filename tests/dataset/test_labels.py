@@ -123,6 +123,32 @@ def test_gephi_nodes_without_display_names(file):
     assert labels_of(nodes) == {"ann": "0", "cat": "0", "dan": "1"}
 
 
+@pytest.mark.parametrize("columns", ["modularity_class", "timeset,Grade", "Category", "Grade"])
+def test_display_names_in_a_short_gephi_table_are_not_classes(file, columns):
+    rows = "".join(f"{node},{node.title()},{',' * columns.count(',')}{label}\n" for node, label in EXPECTED.items())
+    nodes = file("nodes.csv", f"Id,Label,{columns}\n{rows}")
+    assert labels_of(nodes) == EXPECTED
+    assert f"those of the column '{columns.split(',')[-1]}'" in repr(nl.describe(EDGES, nodes))
+    assert labels_of(nodes, label_column="Label")["ann"] == "Ann"
+
+
+@pytest.mark.parametrize("content", ["Id,Label,timeset\nann,Ann,\ndan,Dan,\n", "Id,Label\nann,ann\ndan,dan\n"])
+def test_a_short_gephi_table_without_classes_is_refused(file, content):
+    with pytest.raises(nl.InputError, match="seems to hold names"):
+        labels_of(file("nodes.csv", content))
+
+
+@pytest.mark.parametrize("content", ["Id,Label\nann,a\ndan,b\n", "Id,Label,Name,Age\nann,a,Ann,30\ndan,b,Dan,30\n"])
+def test_one_label_for_each_class_is_not_taken_for_names(file, content):
+    assert labels_of(file("labels.csv", content)) == {"ann": "a", "dan": "b"}
+
+
+def test_display_names_in_a_small_graph_are_not_classes():
+    graph = nx.Graph([("ann", "cat"), ("cat", "dan")])
+    nx.set_node_attributes(graph, {node: {"label": node.title(), "grade": EXPECTED[node]} for node in graph})
+    assert labels_of(None, graph) == EXPECTED
+
+
 @pytest.mark.parametrize("kind", [pd.Index, pd.Series])
 def test_known_positives_from_pandas(kind):
     assert labels_of(kind(["ann", "cat"], name="customer"), one_class_ok=True) == {"ann": "positive", "cat": "positive"}

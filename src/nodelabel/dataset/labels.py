@@ -16,7 +16,7 @@ from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, node_column, read_node_table
 from nodelabel.dataset.options import ReadOptions, Source
-from nodelabel.io.cells import MISSING
+from nodelabel.io.cells import MISSING, sample_text
 from nodelabel.io.frames import column_of, is_column, library_of, spell
 from nodelabel.io.spellings import group_spellings
 from nodelabel.io.table import Table, looks_numeric, name_key
@@ -43,6 +43,8 @@ def read_labels(source: Source, dataset: Dataset, options: ReadOptions, *, list_
     node, label = _columns(table, dataset, options, list_ok)
     ids = table.ids(node)
     codes, classes, notes = _classes(table, label) if label else (np.zeros(len(table), np.int64), (POSITIVE,), [])
+    if not options.get("label_column") and table.first_of({"label"}) not in (None, node, label):
+        notes.append(f"The labels are those of the column {label!r}. To use another, name it with --label-column.")
     if (nameless := np.asarray(pc.equal(ids, "")) & (codes >= 0)).any():
         raise table.error(int(nameless.argmax()), f"the column {node!r} is empty. Fill it in or remove the row.")
     nodes = find_nodes(dataset, ids)
@@ -126,7 +128,8 @@ def _columns(table: Table, dataset: Dataset, options: ReadOptions, list_ok: bool
     node = node_column(table, dataset, options.get("node_column"), other_than=label)
     rest = [column for column in table.columns if column not in (node, FRAME_INDEX)]
     if label and options.get("label_column") is None and name_key(node) == "id" and _is_display_name(table, label):
-        rest.remove(label)  # Gephi's node tables keep the display name under Label
+        # Gephi's node tables keep the display name under Label.
+        rest = [column for column in rest if column != label and name_key(column) != "timeset"]
         if not rest:
             raise InputError(
                 f"{table.name}: {label!r} seems to hold names. If it holds classes, add --label-column {label}."
@@ -145,15 +148,30 @@ def _columns(table: Table, dataset: Dataset, options: ReadOptions, list_ok: bool
 
 
 def _is_display_name(table: Table, column: str) -> bool:
-    """Gephi writes this column even if it is empty, and always beside a timeset."""
-    return holds_names(table, column) or bool(table.first_of({"timeset"}) and not pc.max(table.text(column)).as_py())
+    """A few distinct values may be one label for each class, so a short table must show another sign of Gephi."""
+    if table.first_of({"timeset"}) and not pc.max(table.text(column)).as_py():  # Gephi writes both even if empty
+        return True
+    is_gephi = table.first_of({"timeset", "modularityclass"}) or (
+        table.columns[:2] == ["Id", "Label"]
+        and (
+            table.text("Id").equals(table.text("Label"))
+            or any(_may_hold_classes(table, other) for other in table.columns[2:])
+        )
+    )
+    return holds_names(table, column, 1 if is_gephi else FEWEST_ROWS_TO_TELL_NAMES)
 
 
-def holds_names(table: Table, column: str) -> bool:
-    """Whether a column's values hardly repeat, as names do and classes do not."""
+def _may_hold_classes(table: Table, column: str) -> bool:
+    if name_key(column) in LABEL_NAMES:
+        return True
+    return not table.is_numeric(column) and 1 < len(set(sample_text(table.arrow[column][:500]))) < len(table)
+
+
+def holds_names(table: Table, column: str, fewest: int) -> bool:
+    """Whether a column has `fewest` values and they hardly repeat, as names do and classes do not."""
     text = table.text(column)
     filled = text.filter(pc.not_equal(text, ""))
-    return len(filled) >= FEWEST_ROWS_TO_TELL_NAMES and len(filled.unique()) > 0.9 * len(filled)
+    return len(filled) >= fewest and len(filled.unique()) > 0.9 * len(filled)
 
 
 def _classes(table: Table, column: str) -> tuple[Ints, tuple[str, ...], list[str]]:

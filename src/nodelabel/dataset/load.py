@@ -15,7 +15,7 @@ from nodelabel.core.network import Network
 from nodelabel.dataset.aliases import load_aliases
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.edge_data import read_network
-from nodelabel.dataset.labels import holds_names, read_labels
+from nodelabel.dataset.labels import FEWEST_ROWS_TO_TELL_NAMES, holds_names, read_labels
 from nodelabel.dataset.options import ReadOptions, Source, refuse_once_loaded, refuse_unknown
 
 
@@ -83,7 +83,8 @@ def _own_labels(dataset: Dataset, options: ReadOptions) -> tuple[Source, list[st
         )
     column = table.find({"class"}, options.get("label_column"), "--label-column")
     if column is None:
-        repeating = [name for name in table.columns[1:] if not holds_names(table, name)]
+        fewest = min(len(table), FEWEST_ROWS_TO_TELL_NAMES)  # no classes give every node one of its own
+        repeating = [name for name in table.columns[1:] if not holds_names(table, name, fewest)]
         column = "label" if "label" in repeating else repeating[0] if len(repeating) == 1 else None
         if column:
             notes.append(f"The labels are those of the node attribute {column!r}.")
