@@ -106,6 +106,15 @@ def test_plain_text_in_a_feed_stays_whole():
     assert plain_text('<p>a<b and <i>c</i></p><!-- x --><img alt="<"> cut <a href="ht') == "a<b and c\ncut"
 
 
+@pytest.mark.parametrize("span", ["x@y", "ann.lee@x.org", "https://x.org/a", "x.org"])
+def test_an_address_in_brackets_is_no_tag(span):
+    atom = f"""<feed xmlns="http://www.w3.org/2005/Atom"><entry>
+        <title type="text">Ann &lt;{span}&gt; resigns</title></entry></feed>"""
+    [item] = parse_feed(atom.encode(), A)
+    assert plain_text(item.title) == f"Ann <{span}> resigns"
+    assert plain_text(f'<o:p>Ann<br/><a href="mailto:x@y"><{span}></a ></o:p>') == f"Ann\n<{span}>"
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -17,8 +17,8 @@ from nodelabel.news.addresses import url_key, web_url
 from nodelabel.news.store import content_key
 
 _BLOCKS = {"p", "div", "br", "li", "tr", "td", "th", "h1", "h2", "h3", "h4", "blockquote", "figcaption", "pre"}
-# The parser does not say whether a title is HTML, and "a<b" would open a tag that never ends.
-_BARE_BRACKET = re.compile(r"<(?![!?]|[^<>]*+>|\w++\s++[\w-]++=)")
+# The parser does not say whether a title is HTML, and an HTML parser would take "a<b" or "<x@y>" for a tag.
+_BARE_BRACKET = re.compile(r"<(?![!?]|/?[\w:-]++(?:\s[^<>]*+|/)?>|\w++\s++[\w-]++=)")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
