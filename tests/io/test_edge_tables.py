@@ -397,3 +397,13 @@ def test_a_dict_of_columns_is_not_taken_for_adjacency_lists():
     assert edges_of({"u": ["a"], "v": ["b"]}) == {("a", "b"): 1}
     assert edges_of({"source": ["a"], "target": ["source"]}) == {("a", "source"): 1}
     assert edges_of({"u": ["a"], "v": ["u"]}, source_column="u", target_column="v") == {("a", "u"): 1}
+
+
+@pytest.mark.parametrize("kind", [pl.Int128, pl.UInt128])
+def test_polars_integers_of_128_bits(kind):
+    columns = {"source": [1, 2], "target": [2, 2**100 + 1], "weight": [3, 4]}
+    frame = pl.DataFrame(columns, dict.fromkeys(columns, kind))
+    assert edges_of(frame) == edges_of(frame.lazy()) == {("1", "2"): 3, ("2", str(2**100 + 1)): 4}
+    log = frame.select("source", pl.concat_list("target"), time=pl.lit(1_700_000_000, kind))
+    assert edges_of(log).keys() == edges_of(frame).keys()
+    assert nl.rank(frame, pl.Series([1], dtype=kind), method="vote").summary["positives"] == 1

@@ -28,6 +28,7 @@ from nodelabel.graph.latent import placement, storage
 from nodelabel.graph.latent.space import Space, space_of
 from nodelabel.io import cells
 from nodelabel.io.frames import column_of
+from nodelabel.io.paths import user_path
 from nodelabel.predictors.assessment import Assessed, fit_and_assess
 from nodelabel.predictors.latent import InSpace, Latent, LatentClassifier, check_classifier
 
@@ -199,7 +200,7 @@ class LatentSpace:
     @classmethod
     def load(cls, path: Path, *, classifier: Any = None) -> Self:
         """Read a saved space. A classifier of your own is not stored: pass it again, and it is trained again."""
-        saved = storage.load(path)
+        saved = storage.load(user_path(path))
         classifier = saved.classifier if classifier is None else classifier
         if classifier is None and saved.labels is not None:
             raise InputError(f"{path} was saved with a classifier from Python. Pass it again, or choose svm or lda.")

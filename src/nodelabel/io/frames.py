@@ -24,8 +24,7 @@ def table_from_object(source: Any, name: str) -> Table:
     if "pandas" in library_of(source):
         return _from_pandas(source, name)
     if "polars" in library_of(source):
-        source = source.collect() if hasattr(source, "collect") else source
-        return Table(name, (source.to_frame() if hasattr(source, "to_frame") else source).to_arrow())
+        return _from_polars(source, name)
     if "networkx" in library_of(source):  # a view of edges or nodes
         source = list(source() if callable(source) else source)  # uncalled, a multigraph's view adds each edge's key
     if isinstance(source, pa.Array | pa.ChunkedArray):
@@ -91,6 +90,15 @@ def spell(value: Any) -> str:
     if value is None or (not isinstance(value, Real) and type(value).__name__ == "NAType"):
         return ""
     return str(value).encode(errors="backslashreplace").decode()  # UTF-8 cannot hold half an emoji
+
+
+def _from_polars(source: Any, name: str) -> Table:
+    source = source.collect() if hasattr(source, "collect") else source
+    frame = source.to_frame() if hasattr(source, "to_frame") else source
+    # Arrow has no integers of 128 bits, and text keeps all their digits.
+    wide = [column for column in frame.get_columns() if "Int128" in str(column.dtype)]
+    as_text = [column.cast(list[str] if hasattr(column.dtype, "inner") else str) for column in wide]
+    return Table(name, frame.with_columns(as_text).to_arrow())
 
 
 def _from_pandas(source: Any, name: str) -> Table:
