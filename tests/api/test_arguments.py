@@ -1,3 +1,6 @@
+import re
+import sys
+
 import numpy as np
 import pytest
 from sklearn.svm import SVC
@@ -42,3 +45,33 @@ def test_what_is_no_seed_for_a_tree():
         nl.spanning_tree(EDGES, seed=-1)
     for seed in (None, np.int64(1), np.random.default_rng(0)):
         assert len(nl.spanning_tree(EDGES, seed=seed)) == 5
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        nl.load,
+        nl.LatentSpace.load,
+        lambda path: nl.predict(EDGES, path),
+        lambda path: nl.predict(EDGES, LABELS, method="vote").write(path),
+    ],
+)
+def test_a_nul_in_a_path_is_a_message(call):
+    with pytest.raises(nl.InputError, match="NUL character"):
+        call("a\0.csv")
+
+
+@pytest.mark.parametrize(
+    ("method", "module", "remedy"),
+    [
+        ("to_pandas", "pandas", "pandas"),
+        ("to_polars", "polars", "polars"),
+        ("to_networkx", "networkx", "networkx"),
+        ("figures", "matplotlib", "'nodelabel[plots]'"),
+    ],
+)
+def test_a_missing_package_is_named_with_its_remedy(monkeypatch, method, module, remedy):
+    result = nl.spanning_tree(EDGES)
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(nl.NodelabelError, match=re.escape(f"Run: pip install {remedy}")):
+        getattr(result, method)()

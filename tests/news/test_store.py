@@ -108,7 +108,7 @@ def test_a_missing_store_is_not_made_by_reading(cli, store, tmp_path):
 
 
 def test_without_the_extra_the_remedy_is_named(cli, store, monkeypatch):
-    monkeypatch.setattr("nodelabel.api.news.find_spec", lambda name: None)
+    monkeypatch.setattr("nodelabel.core.extras.find_spec", lambda name: None)
     for arguments in (["crawl", "feeds.csv"], ["who", "Ann"]):
         assert "pip install 'nodelabel[news]'" in cli("news", *arguments, "--store", store).err
 

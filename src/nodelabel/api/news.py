@@ -10,14 +10,14 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
-from importlib.util import find_spec
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodelabel.api.news_results import Added, Crawled, NewsNetwork, Person
-from nodelabel.core.errors import InputError, NodelabelError, examples
+from nodelabel.core.errors import InputError, examples
+from nodelabel.core.extras import require
 from nodelabel.dataset.aliases import ALIAS_NAMES, MAIN_NAMES, load_aliases
 from nodelabel.dataset.options import Path, Source
 from nodelabel.io.dates import read_bound
@@ -52,7 +52,7 @@ def crawl(
     `timeout` bounds a request and `time_limit` a round. `delay` is the least time between requests to a host:
     by default half a second, and none on a private network. `contact` tells publishers whom to write to.
     """
-    _require(_CRAWLER)
+    require(*_CRAWLER, extra="news")
     from nodelabel.news.crawling import Round
     from nodelabel.news.feed_list import read_feed_list
     from nodelabel.news.fetching import Fetcher, Manners, Memory
@@ -126,7 +126,7 @@ def network(
     `model` is a name on the Hugging Face hub, or a folder. `aliases` is a table of alias and name that overrides the
     matching of names. `settings` are those of `cooccur`.
     """
-    _require(_READER)
+    require(*_READER, extra="news")
     from nodelabel.api.cooccur import link_mentions, result_fields
     from nodelabel.news.people import find_people, mentions_of, stories_between
     from nodelabel.records.linking import Settings
@@ -160,7 +160,7 @@ def who(
 
     `name` is any spelling that the articles use, or part of one. The other arguments are those of `network`.
     """
-    _require(_READER)
+    require(*_READER, extra="news")
     from nodelabel.api.cooccur import link_mentions
     from nodelabel.news.names import parse_name
     from nodelabel.news.people import articles_of, find_people, mentions_of
@@ -213,13 +213,6 @@ def who(
         "notes": [],
     }
     return Person(articles, summary)
-
-
-def _require(modules: tuple[str, ...]) -> None:
-    if missing := [module for module in modules if find_spec(module) is None]:
-        raise NodelabelError(
-            f"This needs {', '.join(missing)}, from the news extra. Run: pip install 'nodelabel[news]'"
-        )
 
 
 def _seconds(value: str | float, option: str, *, zero_ok: bool = False) -> float:

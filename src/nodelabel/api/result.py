@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from nodelabel.core.errors import NodelabelError, counted
+from nodelabel.core.errors import counted
+from nodelabel.core.extras import require
 from nodelabel.core.progress import progress
 from nodelabel.report import check_report_name
 
@@ -28,9 +28,11 @@ class Result:
     summary: dict[str, Any]
 
     def to_pandas(self) -> pd.DataFrame:
+        require("pandas")
         return self.table.to_pandas()
 
     def to_polars(self) -> pl.DataFrame:
+        require("polars")
         import polars as pl
 
         return pl.DataFrame(self.table)
@@ -55,8 +57,7 @@ class Result:
         """The report's charts as matplotlib figures, by name. This needs the extra `plots`."""
         from nodelabel.api.pages import page_of
 
-        if find_spec("matplotlib") is None:
-            raise NodelabelError("Figures need matplotlib, from the plots extra. Run: pip install 'nodelabel[plots]'")
+        require("matplotlib", extra="plots")
         from nodelabel.report.figures import figure
 
         return {chart.name: figure(chart) for chart in page_of(self).charts()}

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.api.result import Result, dataset_summary
+from nodelabel.core.extras import require
 from nodelabel.core.seeds import check_seed
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.load import load
@@ -40,6 +41,7 @@ class SpanningTree(Result):
 
     def to_networkx(self) -> nx.Graph:
         """Its nodes are the ids, as text."""
+        require("networkx")
         import networkx as nx
 
         graph = nx.empty_graph(self.ids.to_pylist())
