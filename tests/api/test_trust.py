@@ -49,7 +49,8 @@ def test_a_method_that_does_not_suit_the_network_points_to_auto(buyers):
 def test_a_ranking_warns_of_an_attribute_that_repeats_the_label(column):
     made = nl.simulate.network(300, 900, 6)
     known = as_dict(made.known(0.5))
-    attributes = {"node": list(known), "verdict": [column(label) for label in known.values()]}
+    truth = as_dict(made.labels)
+    attributes = {"node": list(truth), "verdict": [column(label) for label in truth.values()]}
     warnings = nl.rank(made.table, known, target="B", attributes=attributes).summary["warnings"]
     assert sum("'verdict' repeats the label" in warning for warning in warnings) == 1
 

@@ -33,7 +33,8 @@ def audit(prediction: Prediction) -> Advice:
     network, labels, estimate = prediction.dataset.network, prediction.assessed.labels, prediction.assessed.estimate
     if estimate is None:
         raise InputError(f"An audit tests labels against each other, and needs {FEWEST_LABELS}, several in each class.")
-    if len(estimate.hidden) < len(labels):
+    # An audit is of the labelled nodes alone, so it can use the attributes that only they have.
+    if len(estimate.hidden) < len(labels) or prediction.summary["attributes_left_out"]:
         seed = prediction.summary["seed"]
         estimate = (
             fit_and_assess(prediction.predictor, prediction.dataset, labels, seed, hide_all=True).estimate or estimate

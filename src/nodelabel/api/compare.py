@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.api.comparison import Comparison, Study
+from nodelabel.api.leaks import leak_warnings
 from nodelabel.api.result import dataset_summary
-from nodelabel.api.trust import repeated_labels
 from nodelabel.core.errors import InputError, NotApplicableError
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
@@ -163,7 +163,7 @@ def _compare(
         "best": next((row["method"] for row in average if row["best"]), None),
         "results": rows,
         "average": average,
-        "notes": [*dataset.reading.notes, *split_notes, *group_notes, *repeated_labels(dataset, labels)],
+        "notes": [*dataset.reading.notes, *split_notes, *group_notes, *leak_warnings(dataset, labels)],
     }
     table = pa.Table.from_pylist(rows, standings.schema(design.target is not None))
     curves = {

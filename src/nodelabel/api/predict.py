@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nodelabel.api.leaks import left_out_warnings, without_leaks
 from nodelabel.api.prediction import NOTHING_TO_PREDICT, Prediction
 from nodelabel.api.result import dataset_summary
 from nodelabel.api.trust import trust_summary
@@ -49,7 +50,8 @@ def predict(
         raise InputError(f"The minimum confidence is {min_confidence}. Give a fraction from 0 to 1.")
     predictor, name = registry.create(method, params), registry.name_of(method)
     dataset, known = load_labelled(data, labels, options)
-    assessed = fit_and_assess(predictor, dataset, known, seed)
+    usable, left_out = without_leaks(dataset, known)
+    assessed = fit_and_assess(predictor, usable, known, seed)
     nodes = np.flatnonzero(known.per_node(dataset.network.size) < 0)
     scores = assessed.fitted.scores(nodes)
     codes = scores.best(known.counts)
@@ -78,10 +80,10 @@ def predict(
         "predicted": int(answered.sum()),
         "unanswered": int((~answered).sum()),
     }
-    trust, warnings = trust_summary(assessed, dataset, nodes, confidence, min_confidence)
+    trust, warnings = trust_summary(assessed, usable, nodes, confidence, min_confidence)
     if not len(nodes):
         warnings.insert(0, NOTHING_TO_PREDICT)
-    summary |= trust | {"warnings": warnings}
+    summary |= trust | {"attributes_left_out": left_out, "warnings": [*left_out_warnings(left_out), *warnings]}
     return Prediction(pa.table(columns), summary, dataset, predictor, assessed, nodes, probabilities)
 
 

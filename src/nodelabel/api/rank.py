@@ -9,9 +9,10 @@ from typing import Any, Unpack
 import numpy as np
 import pyarrow as pa
 
+from nodelabel.api.leaks import leak_warnings, left_out_warnings, without_leaks
 from nodelabel.api.predict import reasons_for
 from nodelabel.api.result import Result, dataset_summary
-from nodelabel.api.trust import repeated_labels, unlike_the_rest, unusual_positives
+from nodelabel.api.trust import unlike_the_rest, unusual_positives
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.labels import Labels
@@ -109,6 +110,7 @@ def rank(
     predictor, name = registry.create(method, params), registry.name_of(method)
     dataset, given = load_labelled(data, labels, options, one_class_ok=True)
     known = _against_the_rest(given, target)
+    dataset, left_out = without_leaks(dataset, known)
     positives, nodes = known.nodes[known.codes == 1], np.flatnonzero(known.per_node(dataset.network.size) < 0)
     positives_only = len(positives) == len(known)
     evidence: dict[str, float] = {}
@@ -137,7 +139,7 @@ def rank(
         reasons = reasons_for(assessed, name, dataset, nodes[order], leaning, shares.has_evidence[order])
         evidence = fitted.importances() if isinstance(fitted, WeighsEvidence) else {}
         warnings = list(fitted.warnings) if isinstance(fitted, HasWarnings) else []
-        warnings += dict.fromkeys([*repeated_labels(dataset, given), *repeated_labels(dataset, known)])
+        warnings += dict.fromkeys([*leak_warnings(dataset, given), *leak_warnings(dataset, known)])
         if estimate:
             confidence = probabilities[np.arange(len(nodes)), winners] * shares.has_evidence
             warnings += unlike_the_rest(dataset, estimate, known, nodes, confidence)
@@ -165,7 +167,8 @@ def rank(
         "positives": len(positives),
         "ranked": len(nodes),
     }
-    summary |= trust | {"evidence": evidence, "warnings": warnings}
+    summary |= trust | {"evidence": evidence, "attributes_left_out": left_out}
+    summary["warnings"] = [*left_out_warnings(left_out), *warnings]
     ids = dataset.network.ids.take(nodes[order])
     table = pa.table({"rank": np.arange(1, len(order) + 1), "node": ids, "score": scores.round(9), "reason": reasons})
     return Ranking(table, summary, dataset, known, nodes[order], tested)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from nodelabel.api.leaks import leak_warnings
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import counted
 from nodelabel.core.labels import Labels
@@ -29,7 +30,7 @@ def trust_summary(
         "baseline_accuracy": baseline,
         "evidence": fitted.importances() if isinstance(fitted, WeighsEvidence) else {},
     }
-    warnings = [*(fitted.warnings if isinstance(fitted, HasWarnings) else []), *repeated_labels(dataset, labels)]
+    warnings = [*(fitted.warnings if isinstance(fitted, HasWarnings) else []), *leak_warnings(dataset, labels)]
     if estimate is None:
         return summary, [
             *warnings,
@@ -102,27 +103,3 @@ def _degree_gap(dataset: Dataset, labels: Labels, nodes: Ints) -> str | None:
         ours, theirs = (known >= least).mean(), (rest >= least).mean()
         return f"{ours:.0%} of them have at least {counted(least, 'contacts')}, against {theirs:.0%}"
     return None
-
-
-def repeated_labels(dataset: Dataset, labels: Labels) -> list[str]:
-    """Point out each attribute whose value all but fixes the label."""
-    attributes = dataset.attributes
-    if attributes is None or len(labels) < FEWEST_LABELS:
-        return []
-    columns = dict(zip(attributes.number_names, attributes.numbers.T, strict=True))
-    columns |= {name: np.where(codes >= 0, codes, np.nan) for name, codes in attributes.categories.items()}
-    repeats = []
-    for name, column in columns.items():
-        values = column[labels.nodes]
-        present = ~np.isnan(values)
-        levels, level = np.unique(values[present], return_inverse=True)
-        if present.sum() < FEWEST_LABELS or len(levels) > min(2 * len(labels.classes), present.sum() / 3):
-            continue
-        joint = np.zeros((len(levels), len(labels.classes)))
-        np.add.at(joint, (level, labels.codes[present]), 1)
-        if joint.sum() - joint.max(axis=1).sum() < 0.03 * (joint.sum() - joint.sum(axis=0).max()):
-            repeats.append(
-                f"The attribute {name!r} repeats the label. If it is not known for the other nodes in the same way, "
-                "remove it: the estimate is then too high."
-            )
-    return repeats

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, node_column, read_node_table
 from nodelabel.dataset.options import ReadOptions, Source
+from nodelabel.io.cells import MISSING
 from nodelabel.io.dates import UNREAD, DateError, read_times
 from nodelabel.io.frames import library_of
 from nodelabel.io.log_columns import holds_dates
@@ -27,6 +29,9 @@ from nodelabel.io.text import check_expansion
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+SPARSE_COLUMNS = "the sparse columns"
+_PLAIN_CODES = dict.fromkeys((*MISSING, "unknown"), -1) | {"no": 0, "false": 0}
+
 
 @dataclass(frozen=True, eq=False)
 class Attributes:
@@ -36,11 +41,34 @@ class Attributes:
     number_names: tuple[str, ...]
     indicators: csr_array
     indicator_names: tuple[str, ...]
-    categories: dict[str, Ints]  # each categorical column as codes, -1 where missing
+    categories: dict[str, Ints]  # each categorical column as codes: -1 for empty or NA, 0 for no or false
 
     def take(self, nodes: Ints) -> Attributes:
         categories = {name: codes[nodes] for name, codes in self.categories.items()}
         return replace(self, numbers=self.numbers[nodes], indicators=self.indicators[nodes], categories=categories)
+
+    def columns(self) -> Iterator[tuple[str, Floats]]:
+        """Each column as numbers, NaN where missing. A matrix's sparse columns count as one, filled or not."""
+        yield from zip(self.number_names, self.numbers.T, strict=True)
+        for name, codes in self.categories.items():
+            yield name, np.where(codes >= 0, codes, np.nan)
+        if self.indicator_names and not self.categories:
+            yield SPARSE_COLUMNS, np.where(np.diff(self.indicators.indptr) > 0, 1, np.nan)
+
+    def without(self, names: list[str]) -> Attributes | None:
+        """Without some of the `columns`. None if nothing is left."""
+        starts = ("",) if SPARSE_COLUMNS in names else tuple(f"{name} is " for name in names)
+        numbers = {place: name for place, name in enumerate(self.number_names) if name not in names}
+        words = {place: name for place, name in enumerate(self.indicator_names) if not name.startswith(starts)}
+        if not numbers and not words:
+            return None
+        return Attributes(
+            self.numbers[:, list(numbers)],
+            tuple(numbers.values()),
+            self.indicators[:, list(words)],
+            tuple(words.values()),
+            {name: codes for name, codes in self.categories.items() if name not in names},
+        )
 
 
 def read_attributes(source: Source, dataset: Dataset, options: ReadOptions) -> Attributes:
@@ -123,7 +151,9 @@ def _from_table(table: Table, node: str, dataset: Dataset, options: ReadOptions)
             kept = sorted((level for level, key in enumerate(keys) if key and counts[level] > 1), key=keys.__getitem__)
             code = np.full(len(levels), -1)
             code[kept] = np.arange(len(kept))
-            codes = categories[column] = np.where(rows >= 0, code[values[rows]], -1)
+            codes = np.where(rows >= 0, code[values[rows]], -1)
+            plain = np.array([_PLAIN_CODES.get(key, own + (own >= 0)) for key, own in zip(keys, code, strict=True)])
+            categories[column] = np.where(rows >= 0, plain[values[rows]], -1)
             having = np.flatnonzero(codes >= 0)
             blocks.append(csr_array((np.ones(len(having)), (having, codes[having])), shape=(size, len(kept))))
             names += [f"{column} is {levels[keys[level]]}" for level in kept]
