@@ -34,6 +34,7 @@ def test_a_pickle_inside_a_matrix_is_refused(tmp_path):
     [
         ("node,age\n0,1\n1,2\n0,3\n", "row 4: its 'age' differs from row 2"),
         ("node,age\n0,1\n1,2\n2,old\n", "row 4: in the column 'age', 'old'"),
+        ("node,age\n0,1\n1,2\n2,3-4\n", "row 4: in the column 'age', '3-4'"),
         ("node,age\na,1\n", "No node of the network"),
     ],
 )
@@ -92,3 +93,24 @@ def test_row_numbers_do_not_displace_ids_of_which_many_are_absent(file):
         with pytest.raises(nl.InputError, match="which column holds the node ids"):
             nl.load(EDGES, attributes=source)
         assert nl.load(EDGES, attributes=source, node_column="employee").attributes.numbers[3] == 30
+
+
+@pytest.mark.parametrize("code", ["10001-1234", "(555) 010 2222", "5+", "10.0.0.1"])
+def test_codes_among_numbers_are_categories(file, code):
+    dataset = nl.load(EDGES, attributes=file("a.csv", f"node,x\n0,{code}\n1,{code}\n2,1\n3,2\n4,3\n"))
+    assert dataset.attributes.indicator_names == (f"x is {code}",)
+    assert "'x' was read as categories" in dataset.reading.notes[0]
+
+
+def test_a_series_is_indexed_by_node():
+    assert nl.load([("a", "b")], attributes=pd.Series({"b": 30, "a": 40})).attributes.numbers.tolist() == [[40], [30]]
+
+
+def test_row_numbers_that_pandas_saved_twice_are_no_attribute(file):
+    path = file("a.csv", ",Unnamed: 0,node,age\n0,0,3,30\n1,1,2,40\n")
+    assert nl.load(EDGES, attributes=path).attributes.number_names == ("age",)
+
+
+def test_an_id_that_names_no_node_yields_to_an_address(file):
+    path = file("a.csv", "id,email,age\n1,b@x.org,30\n2,a@x.org,40\n")
+    assert nl.load([("a@x.org", "b@x.org")], attributes=path).attributes.numbers[:, -1].tolist() == [40, 30]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError, examples
@@ -22,7 +23,7 @@ from nodelabel.io.frames import library_of
 from nodelabel.io.log_columns import holds_dates
 from nodelabel.io.paths import user_path
 from nodelabel.io.spellings import group_spellings
-from nodelabel.io.table import Table
+from nodelabel.io.table import Table, name_key
 from nodelabel.io.tables import FRAME_INDEX
 from nodelabel.io.text import check_expansion
 
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 SPARSE_COLUMNS = "the sparse columns"
 _PLAIN_CODES = dict.fromkeys((*MISSING, "unknown"), -1) | {"no": 0, "false": 0}
+_CODE = r"\d[-)] ?\d|\d\+$|^\d+(\.\d+)+\.\d\d?$"  # such as 555-0101, 65+ and 10.0.0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +79,8 @@ def read_attributes(source: Source, dataset: Dataset, options: ReadOptions) -> A
         return _from_matrix(_read_npz(user_path(source)), os.fspath(source), dataset)
     if isinstance(source, np.ndarray) or "scipy" in library_of(source):
         return _from_matrix(source, "the attributes", dataset)
+    if "pandas" in library_of(source) and source.ndim == 1:
+        source = source.to_frame(str(source.name or "value"))
     table = read_node_table(source, dataset, NODE_NAMES, "the attributes", header=True, decimal=options.get("decimal"))
     chosen = options.get("node_column")
     return _from_table(
@@ -136,13 +140,11 @@ def _from_table(table: Table, node: str, dataset: Dataset, options: ReadOptions)
     first = np.where(nodes >= 0, rows[nodes], np.arange(len(nodes)))
     values: np.ndarray
     for column in table.columns:
-        is_row_index = column == FRAME_INDEX or (table.has_header and column == "1" == table.columns[0])
-        if column == node or is_row_index:
+        if column == node or _is_row_index(table, column):
             continue
-        if (is_dated := holds_dates(table, column)) or table.is_numeric(column):
-            values = _times(table, column, options) if is_dated else table.numbers(column)
-            if np.isinf(values).any():
-                raise table.error(int(np.isinf(values).argmax()), f"the column {column!r} is infinite. Correct it.")
+        measured = _times(table, column, options) if holds_dates(table, column) else _numbers(table, column, dataset)
+        if measured is not None:
+            values = measured
             numbers[column] = np.where(rows >= 0, values[rows], np.nan)
         else:
             values, levels = group_spellings(table.text(column))
@@ -166,6 +168,29 @@ def _from_table(table: Table, node: str, dataset: Dataset, options: ReadOptions)
         raise InputError(f"{table.name} has no attribute that two nodes share or that is a number. Check the file.")
     matrix = np.column_stack([np.empty((size, 0)), *numbers.values()])
     return Attributes(matrix, tuple(numbers), hstack(blocks, format="csr"), tuple(names), categories)
+
+
+def _is_row_index(table: Table, column: str) -> bool:
+    """As pandas saves it, and as it names it on reading it back."""
+    is_nameless = table.has_header and column == "1" == table.columns[0]
+    return is_nameless or column == FRAME_INDEX or name_key(column) == "unnamed0"
+
+
+def _numbers(table: Table, column: str, dataset: Dataset) -> Floats | None:
+    """None for words, and for codes that look like numbers. One odd cell among numbers is a slip, and is refused."""
+    if not table.is_numeric(column):
+        return None
+    try:
+        values = table.numbers(column)
+    except InputError:
+        text = table.text(column)
+        if len(codes := text.filter(pc.match_substring_regex(text, _CODE))) < 2:
+            raise
+        dataset.reading.notes.append(f"The attribute {column!r} was read as categories: it holds {codes[0].as_py()!r}.")
+        return None
+    if np.isinf(values).any():
+        raise table.error(int(np.isinf(values).argmax()), f"the column {column!r} is infinite. Correct it.")
+    return values
 
 
 def _times(table: Table, column: str, options: ReadOptions) -> Floats:

@@ -64,7 +64,10 @@ def node_column(table: Table, dataset: Dataset, chosen: str | None, other_than: 
     """By its name, or else the column that names the most nodes."""
     for names in _NAMES_BY_CERTAINTY:
         if (found := table.find(names, chosen, "--node-column")) and found != other_than:
-            return found
+            if chosen or not (rivals := _other_id_columns(table, found, other_than)):
+                return found
+            # An export's own id may stand beside the address or name that the network uses.
+            return next((column for column in (found, *rivals) if _nodes_named(table, column, dataset)), found)
     rest = [column for column in table.columns if column != other_than]
     matches = {column: _nodes_named(table, column, dataset) for column in rest[:MOST_TRIED]}
     best = [column for column in matches if matches[column] == max(matches.values())]
@@ -78,6 +81,10 @@ def node_column(table: Table, dataset: Dataset, chosen: str | None, other_than: 
             "Call it 'node', or name it with --node-column."
         )
     return best[0]
+
+
+def _other_id_columns(table: Table, *taken: str | None) -> list[str]:
+    return [column for column in table.columns if name_key(column) in NODE_NAMES and column not in taken]
 
 
 def _counts_rows(index: Any) -> bool:
