@@ -21,8 +21,8 @@ HONEST = pd.DataFrame({"age": CODE + NOISE, "city": np.where(NOISE > 0, "Rome", 
 
 def checked(attributes, known=KNOWN, edges=MADE.table):
     dataset, labels = load_labelled(edges, known, {"attributes": attributes})
-    usable, left_out = without_leaks(dataset, labels)
-    return left_out, " ".join(leak_warnings(usable, labels))
+    screened = without_leaks(dataset, labels, 0)
+    return screened.left_out + screened.thinned, " ".join(leak_warnings(screened.dataset, labels))
 
 
 @pytest.mark.parametrize(
@@ -54,15 +54,50 @@ def test_the_answer_is_as_without_that_column(verb, others):
     assert "hardly any unlabelled node has a value: 'score', 'verdict'" in repr(result)
 
 
+SCORE = CODE + NOISE / 3
+LUCK = np.random.default_rng(1).random(len(TRUTH))
+
+
+@pytest.mark.parametrize(("share", "filler"), [(0.1, np.nan), (0.5, np.nan), (0.3, 0)])
+def test_the_estimate_holds_with_a_column_that_few_of_the_rest_have(share, filler):
+    attributes = pd.DataFrame({"score": SCORE.where(IS_KNOWN | (share > LUCK), filler)})
+    result = nl.predict(MADE.table, KNOWN, attributes=attributes)
+    low, high = result.accuracy_interval
+    assert low < TRUTH.eq(pd.Series(result.to_dict())).sum() / len(result) < high
+    assert result.summary["attributes_thinned"] == ["score"]
+    assert "blanked for the same share" in repr(result)
+
+
+@pytest.mark.parametrize("filler", [None, "NA", "pending"])
+def test_thinning_blanks_the_same_nodes_in_each_column_and_spares_the_others(filler):
+    has = IS_KNOWN | (LUCK < 0.3)
+    attributes = HONEST.assign(score=SCORE.where(has), verdict=TRUTH.where(has, filler))
+    dataset, labels = load_labelled(MADE.table, KNOWN, {"attributes": attributes})
+    thinned = without_leaks(dataset, labels, 0).dataset.attributes
+    filled = ~np.isnan(thinned.numbers[:, 1])
+    assert filled[labels.nodes].mean() == pytest.approx(np.delete(filled, labels.nodes).mean(), abs=0.01)
+    assert (thinned.indicators.sum(axis=1) == 1 + filled).all()
+    assert (thinned.numbers[:, 0] == dataset.attributes.numbers[:, 0]).all()
+    assert np.isnan(dataset.attributes.numbers[labels.nodes]).sum() == 0
+
+
+def test_known_positives_keep_a_column_that_they_have_more_often():
+    attributes = pd.DataFrame({"loss": NOISE.where((TRUTH == "B") | (LUCK < 0.1))})
+    result = nl.rank(MADE.table, KNOWN.index[KNOWN == "B"].tolist(), attributes=attributes)
+    assert not result.summary["attributes_thinned"]
+    assert "than for the rest: 'loss'" in repr(result)
+
+
 def test_known_positives_alone_are_not_tested_by_their_own_mark():
     positives = KNOWN.index[KNOWN == "B"].tolist()
     result = nl.rank(MADE.table, positives, attributes={"node": positives, "loss": range(1, len(positives) + 1)})
     assert result.auc_prime == nl.rank(MADE.table, positives).auc_prime
 
 
-def test_a_matrix_with_rows_for_labelled_nodes_only():
+def test_a_matrix_that_lacks_rows_for_unlabelled_nodes():
     edges, known = [(node, node + 1) for node in range(99)], {node: node % 2 for node in range(40)}
     assert checked(csr_array(np.eye(40)), known, edges) == (["the sparse columns"], "")
+    assert checked(csr_array(np.eye(60)), known, edges) == (["the sparse columns"], "")
 
 
 def test_an_audit_and_a_comparison_use_what_only_labelled_nodes_have():
@@ -81,7 +116,6 @@ def test_an_audit_and_a_comparison_use_what_only_labelled_nodes_have():
         (NOISE.where(TRUTH == "B"), "'x' repeats the label"),
         (NOISE.where(TRUTH != "B"), "'x' repeats the label"),
         (NOISE.where(TRUTH == "B", 0), "'x' repeats the label"),
-        (NOISE.where(IS_KNOWN | (NOISE > 0)), "than for the rest: 'x'"),
         (HONEST.city.where(IS_KNOWN, "Rome"), "than for the rest: 'x'"),
     ],
 )
@@ -101,7 +135,7 @@ def test_gaps_that_come_with_a_class_or_by_chance_are_no_leak():
 def assert_no_alarm(dataset, labels):
     for share in (0.05, 0.2, 0.5, 0.9):
         known = labels[np.random.default_rng(0).random(len(labels)) < share]
-        assert (without_leaks(dataset, known)[1], leak_warnings(dataset, known)) == ([], [])
+        assert (without_leaks(dataset, known, 0).warnings, leak_warnings(dataset, known)) == ([], [])
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits"])

@@ -34,7 +34,8 @@ def audit(prediction: Prediction) -> Advice:
     if estimate is None:
         raise InputError(f"An audit tests labels against each other, and needs {FEWEST_LABELS}, several in each class.")
     # An audit is of the labelled nodes alone, so it can use the attributes that only they have.
-    if len(estimate.hidden) < len(labels) or prediction.summary["attributes_left_out"]:
+    is_screened = prediction.summary["attributes_left_out"] or prediction.summary["attributes_thinned"]
+    if len(estimate.hidden) < len(labels) or is_screened:
         seed = prediction.summary["seed"]
         estimate = (
             fit_and_assess(prediction.predictor, prediction.dataset, labels, seed, hide_all=True).estimate or estimate

@@ -1,37 +1,75 @@
 """Attributes that flatter the test on hidden labels, which hides a node's label but not its attributes."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.errors import examples
 from nodelabel.core.labels import Labels
+from nodelabel.core.seeds import check_seed
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.scoring.estimate import FEWEST_LABELS
 
 HARDLY_ANY = 0.02
-LARGE_GAP = 0.2  # between two shares of filled cells
+CLEAR_GAP = 0.05  # between two shares of filled cells
 FEW_ERRORS = 0.03  # of those that guessing makes
 CHANCE = 0.001
 NAMES_LISTED = 5
+MOST_SORTED = 10_000
 
 
-def without_leaks(dataset: Dataset, labels: Labels) -> tuple[Dataset, list[str]]:
-    """The dataset without the attributes that only labelled nodes have, and their names."""
-    names = [name for name, known, rest in _columns(dataset, labels) if _is_for_labelled_only(known, rest)]
-    if not (names and dataset.attributes):
-        return dataset, []
-    return replace(dataset, attributes=dataset.attributes.without(names)), names
+@dataclass(frozen=True)
+class Screened:
+    """A dataset in which the labelled nodes have no better attributes than the rest, and the columns changed for it."""
+
+    dataset: Dataset
+    left_out: list[str]
+    thinned: list[str]
+
+    @property
+    def summary(self) -> dict[str, list[str]]:
+        return {"attributes_left_out": self.left_out, "attributes_thinned": self.thinned}
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            *_about(
+                self.left_out,
+                "Attributes left out of the prediction, because hardly any unlabelled node has a value: {}. They would "
+                "only flatter the estimate. To use them, fill them in for the other nodes too.",
+            ),
+            *_about(
+                self.thinned,
+                "Attributes that more of the labelled nodes have than of the rest: {}. For a fair test, they were "
+                "blanked for the same share of labelled nodes. To use them fully, fill them in for the other nodes.",
+            ),
+        ]
 
 
-def left_out_warnings(names: list[str]) -> list[str]:
-    return _about(
-        names,
-        "Attributes left out of the prediction, because hardly any unlabelled node has a value: {}. They would only "
-        "flatter the estimate. To use them, fill them in for the other nodes too.",
-    )
+def without_leaks(dataset: Dataset, labels: Labels, seed: int) -> Screened:
+    """Leave out the attributes that only labelled nodes have, and thin those that they have more often."""
+    check_seed(seed)
+    attributes = dataset.attributes
+    if not attributes:
+        return Screened(dataset, [], [])
+    is_rest = labels.per_node(dataset.network.size) < 0
+    # One draw serves all columns, since a node that lacks one often lacks the others.
+    draw = np.random.default_rng([seed, 2]).permutation(len(labels)) / len(labels)
+    left_out, blanks = [], {}
+    for name, values in attributes.columns():
+        known, rest = values[labels.nodes], values[is_rest]
+        if _is_for_labelled_only(known, rest):
+            left_out.append(name)
+        # With known positives alone, having a value may be the very trait of the class.
+        elif labels.counts.max() < len(labels) and _is_sparser_in_the_rest(known, rest, labels):
+            filled = _is_filled(values, known, rest)
+            filled[labels.nodes] &= draw < filled[is_rest].mean() / filled[labels.nodes].mean()
+            blanks[name] = ~filled
+    if left_out or blanks:
+        dataset = replace(dataset, attributes=attributes.blanked(blanks).without(left_out))
+    return Screened(dataset, left_out, list(blanks))
 
 
 def leak_warnings(dataset: Dataset, labels: Labels) -> list[str]:
@@ -91,9 +129,19 @@ def _is_flat_in_the_rest(known: Floats, rest: Floats) -> bool:
 
 def _is_sparser_in_the_rest(known: Floats, rest: Floats, labels: Labels) -> bool:
     """Sparser than in every class, so that another mix of classes among the rest cannot be the cause."""
-    ours, theirs = ~np.isnan(known), ~np.isnan(rest)
+    if not len(rest):
+        return False
+    ours, theirs = _is_filled(known, known, rest), _is_filled(rest, known, rest)
     least = (_count(ours, labels) / labels.counts.clip(1))[labels.counts > 0].min()
-    return bool(len(rest) and least - theirs.mean() > LARGE_GAP) and _is_commoner(ours, theirs)
+    return bool(least - theirs.mean() > CLEAR_GAP) and _is_commoner(ours, theirs)
+
+
+def _is_filled(values: Floats, known: Floats, rest: Floats) -> Bools:
+    """Neither empty nor a filler: a value such as 0 or "pending" that many of the rest have, and hardly any other."""
+    levels, counts = np.unique(rest[:: 1 + len(rest) // MOST_SORTED], return_counts=True)
+    usual, share = levels[counts.argmax()], counts.max() / counts.sum()
+    is_filler = share > CLEAR_GAP and (known == usual).mean() <= HARDLY_ANY * share
+    return ~np.isnan(values) & ~((values == usual) & is_filler)
 
 
 def _is_commoner(ours: Bools, theirs: Bools) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodelabel.api.leaks import left_out_warnings, without_leaks
+from nodelabel.api.leaks import without_leaks
 from nodelabel.api.prediction import NOTHING_TO_PREDICT, Prediction
 from nodelabel.api.result import dataset_summary
 from nodelabel.api.trust import trust_summary
@@ -50,8 +50,8 @@ def predict(
         raise InputError(f"The minimum confidence is {min_confidence}. Give a fraction from 0 to 1.")
     predictor, name = registry.create(method, params), registry.name_of(method)
     dataset, known = load_labelled(data, labels, options)
-    usable, left_out = without_leaks(dataset, known)
-    assessed = fit_and_assess(predictor, usable, known, seed)
+    screened = without_leaks(dataset, known, seed)
+    assessed = fit_and_assess(predictor, screened.dataset, known, seed)
     nodes = np.flatnonzero(known.per_node(dataset.network.size) < 0)
     scores = assessed.fitted.scores(nodes)
     codes = scores.best(known.counts)
@@ -80,10 +80,10 @@ def predict(
         "predicted": int(answered.sum()),
         "unanswered": int((~answered).sum()),
     }
-    trust, warnings = trust_summary(assessed, usable, nodes, confidence, min_confidence)
+    trust, warnings = trust_summary(assessed, screened.dataset, nodes, confidence, min_confidence)
     if not len(nodes):
         warnings.insert(0, NOTHING_TO_PREDICT)
-    summary |= trust | {"attributes_left_out": left_out, "warnings": [*left_out_warnings(left_out), *warnings]}
+    summary |= trust | screened.summary | {"warnings": [*screened.warnings, *warnings]}
     return Prediction(pa.table(columns), summary, dataset, predictor, assessed, nodes, probabilities)
 
 

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 import pyarrow as pa
 
-from nodelabel.api.leaks import leak_warnings, left_out_warnings, without_leaks
+from nodelabel.api.leaks import leak_warnings, without_leaks
 from nodelabel.api.predict import reasons_for
 from nodelabel.api.result import Result, dataset_summary
 from nodelabel.api.trust import unlike_the_rest, unusual_positives
@@ -110,7 +110,8 @@ def rank(
     predictor, name = registry.create(method, params), registry.name_of(method)
     dataset, given = load_labelled(data, labels, options, one_class_ok=True)
     known = _against_the_rest(given, target)
-    dataset, left_out = without_leaks(dataset, known)
+    screened = without_leaks(dataset, known, seed)
+    dataset = screened.dataset
     positives, nodes = known.nodes[known.codes == 1], np.flatnonzero(known.per_node(dataset.network.size) < 0)
     positives_only = len(positives) == len(known)
     evidence: dict[str, float] = {}
@@ -121,7 +122,7 @@ def rank(
         scores, tested = found.scores[nodes[order]], found.tested
         reasons = positive_reasons(dataset, positives, nodes[order])
         if tested:
-            warnings = unusual_positives(dataset, known, nodes)
+            warnings = [*leak_warnings(dataset, known), *unusual_positives(dataset, known, nodes)]
     else:
         sample_is_thin = len(positives) / len(known) * ENOUGH_HIDDEN < ENOUGH_HIDDEN_POSITIVES
         hide_all = sample_is_thin and dataset.network.edge_count <= MOST_EDGES_TO_HIDE_ALL
@@ -167,8 +168,8 @@ def rank(
         "positives": len(positives),
         "ranked": len(nodes),
     }
-    summary |= trust | {"evidence": evidence, "attributes_left_out": left_out}
-    summary["warnings"] = [*left_out_warnings(left_out), *warnings]
+    summary |= trust | {"evidence": evidence} | screened.summary
+    summary["warnings"] = [*screened.warnings, *warnings]
     ids = dataset.network.ids.take(nodes[order])
     table = pa.table({"rank": np.arange(1, len(order) + 1), "node": ids, "score": scores.round(9), "reason": reasons})
     return Ranking(table, summary, dataset, known, nodes[order], tested)

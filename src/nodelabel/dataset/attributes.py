@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, node_column, read_node_table
@@ -59,9 +59,9 @@ class Attributes:
 
     def without(self, names: list[str]) -> Attributes | None:
         """Without some of the `columns`. None if nothing is left."""
-        starts = ("",) if SPARSE_COLUMNS in names else tuple(f"{name} is " for name in names)
+        gone = self._indicators_of(names)
         numbers = {place: name for place, name in enumerate(self.number_names) if name not in names}
-        words = {place: name for place, name in enumerate(self.indicator_names) if not name.startswith(starts)}
+        words = {place: name for place, name in enumerate(self.indicator_names) if not gone[place]}
         if not numbers and not words:
             return None
         return Attributes(
@@ -71,6 +71,23 @@ class Attributes:
             tuple(words.values()),
             {name: codes for name, codes in self.categories.items() if name not in names},
         )
+
+    def blanked(self, blanks: dict[str, Bools]) -> Attributes:
+        """With some of the `columns` missing at the marked nodes."""
+        numbers, categories, words = self.numbers.copy(), dict(self.categories), self.indicators.tocoo(copy=True)
+        for name, marked in blanks.items():
+            if name in self.number_names:
+                numbers[marked, self.number_names.index(name)] = np.nan
+                continue
+            words.data[marked[words.row] & self._indicators_of([name])[words.col]] = 0
+            if name in categories:
+                categories[name] = np.where(marked, -1, categories[name])
+        words.eliminate_zeros()
+        return replace(self, numbers=numbers, indicators=words.tocsr(), categories=categories)
+
+    def _indicators_of(self, names: list[str]) -> Bools:
+        starts = ("",) if SPARSE_COLUMNS in names else tuple(f"{name} is " for name in names)
+        return np.array([name.startswith(starts) for name in self.indicator_names], bool)
 
 
 def read_attributes(source: Source, dataset: Dataset, options: ReadOptions) -> Attributes:
