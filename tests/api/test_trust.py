@@ -62,6 +62,15 @@ def test_a_ranking_warns_when_only_hubs_are_labelled():
     assert not nl.rank(made.network, made.known(0.3), target="B", method="harmonic").summary["warnings"]
 
 
+@pytest.mark.parametrize("verb", [nl.predict, lambda *data, **how: nl.rank(*data, target="B", **how)])
+def test_a_class_that_was_sampled_more_than_its_share_is_named(verb):
+    made = nl.simulate.network(2000, 12000, 3, homophily=0.8)
+    chance = np.where(made.truth.codes == 1, 0.25, 0.1)
+    known = made.truth[np.random.default_rng(0).random(2000) < chance]
+    assert "of them look like B, against" in repr(verb(made.network, known, method="harmonic"))
+    assert not verb(made.network, made.known(0.15), method="harmonic").summary["warnings"]
+
+
 def test_a_comparison_notes_an_attribute_that_repeats_the_label():
     made = nl.simulate.network(100, 300)
     attributes = made.labels.rename_columns(["node", "verdict"])

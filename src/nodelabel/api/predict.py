@@ -80,7 +80,7 @@ def predict(
         "predicted": int(answered.sum()),
         "unanswered": int((~answered).sum()),
     }
-    trust, warnings = trust_summary(assessed, screened.dataset, nodes, confidence, min_confidence)
+    trust, warnings = trust_summary(assessed, screened.dataset, nodes, confidence, probabilities, min_confidence)
     if not len(nodes):
         warnings.insert(0, NOTHING_TO_PREDICT)
     summary |= trust | screened.summary | {"warnings": [*screened.warnings, *warnings]}

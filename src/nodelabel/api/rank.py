@@ -143,7 +143,7 @@ def rank(
         warnings += dict.fromkeys([*leak_warnings(dataset, given), *leak_warnings(dataset, known)])
         if estimate:
             confidence = probabilities[np.arange(len(nodes)), winners] * shares.has_evidence
-            warnings += unlike_the_rest(dataset, estimate, known, nodes, confidence)
+            warnings += unlike_the_rest(dataset, estimate, known, nodes, confidence, probabilities)
     if tested and min(tested[1].sum(), (~tested[1]).sum()) < FEWEST_HIDDEN_OF_EACH:
         tested = None
 

@@ -11,17 +11,20 @@ from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.predictors.assessment import Assessed
 from nodelabel.predictors.protocol import HasWarnings, WeighsEvidence
+from nodelabel.predictors.wording import spoken
 from nodelabel.scoring.estimate import FEWEST_LABELS, Estimate
 
 RARE_SHARE = 0.05
 LARGE_DEGREE_GAP = 0.2  # between the two cumulative distributions
 LARGE_CONFIDENCE_GAP = 0.08
+LARGE_CLASS_GAP = 0.1
+RARELY_EXCEEDED = 3.3  # standard errors, at 0.001
 
 
 def trust_summary(
-    assessed: Assessed, dataset: Dataset, nodes: Ints, confidence: Floats, min_confidence: float
+    assessed: Assessed, dataset: Dataset, nodes: Ints, confidence: Floats, probabilities: Floats, min_confidence: float
 ) -> tuple[dict[str, Any], list[str]]:
-    """Summary entries and warnings, given the confidence at each predicted node."""
+    """Summary entries and warnings, given the confidence and class probabilities at each predicted node."""
     labels, estimate, fitted = assessed.labels, assessed.estimate, assessed.fitted
     baseline = float(labels.counts.max() / len(labels))
     summary: dict[str, Any] = {
@@ -59,12 +62,18 @@ def trust_summary(
             "The network does not predict these labels: the accuracy is not clearly above that of always guessing "
             "the commonest class." + " Another method, such as auto, may do better." * bool(assessed.calibration)
         )
-    return summary, [*warnings, *unlike_the_rest(dataset, estimate, labels, nodes, confidence)]
+    return summary, [*warnings, *unlike_the_rest(dataset, estimate, labels, nodes, confidence, probabilities)]
 
 
-def unlike_the_rest(dataset: Dataset, estimate: Estimate, labels: Labels, nodes: Ints, confidence: Floats) -> list[str]:
-    """A warning if the labelled nodes are no fair test of `nodes`."""
-    if difference := _difference(dataset, estimate, labels, nodes, confidence):
+def unlike_the_rest(
+    dataset: Dataset, estimate: Estimate, labels: Labels, nodes: Ints, confidence: Floats, probabilities: Floats
+) -> list[str]:
+    """A warning if the labelled nodes are no fair test of `nodes`. A gap must be both large and more than chance."""
+    if len(nodes) >= FEWEST_LABELS and (
+        difference := _degree_gap(dataset, labels, nodes)
+        or _confidence_gap(estimate, confidence)
+        or _class_gap(estimate, probabilities)
+    ):
         return [f"The labelled nodes differ from the rest ({difference}), so the estimate may not carry over."]
     return []
 
@@ -79,14 +88,20 @@ def unusual_positives(dataset: Dataset, positives: Labels, nodes: Ints) -> list[
     return []
 
 
-def _difference(dataset: Dataset, estimate: Estimate, labels: Labels, nodes: Ints, confidence: Floats) -> str | None:
-    """A gap must be both large and more than chance."""
-    if len(nodes) < FEWEST_LABELS:
+def _class_gap(estimate: Estimate, probabilities: Floats) -> str | None:
+    """A class that was sampled more than its share is predicted less among the rest."""
+    ours, theirs = estimate.probabilities.mean(axis=0), probabilities.mean(axis=0)
+    error = estimate.probabilities.std(axis=0) * np.sqrt(1 / len(estimate.hidden) + 1 / len(probabilities))
+    excess = np.abs(ours - theirs) - np.maximum(LARGE_CLASS_GAP, RARELY_EXCEEDED * error)
+    if excess.max() <= 0:
         return None
-    if gap := _degree_gap(dataset, labels, nodes):
-        return gap
+    code = int(np.where(excess > 0, ours - theirs, -np.inf).argmax())
+    return f"{ours[code]:.0%} of them look like {spoken(estimate.hidden.classes[code])}, against {theirs[code]:.0%}"
+
+
+def _confidence_gap(estimate: Estimate, confidence: Floats) -> str | None:
     tested = estimate.confidence * estimate.has_evidence
-    chance = 3.3 * np.sqrt(tested.var() / len(tested) + confidence.var() / len(confidence))
+    chance = RARELY_EXCEEDED * np.sqrt(tested.var() / len(tested) + confidence.var() / len(confidence))
     if tested.mean() - confidence.mean() > max(LARGE_CONFIDENCE_GAP, chance):
         return f"their mean confidence when hidden is {tested.mean():.0%} against {confidence.mean():.0%}"
     return None
