@@ -245,7 +245,8 @@ class LatentSpace:
         if dataset.attributes:
             summary["notes"].append("The attributes are not used: positions come from ties alone.")
         if state.labels is not None and task != "drift":
-            trust, warnings = trust_summary(state.assessed[0], state.nodes, np.zeros(0, int), np.zeros(0), 0)
+            no_nodes, nothing = np.zeros(0, int), np.zeros(0)
+            trust, warnings = trust_summary(state.assessed[0], state.nodes, no_nodes, nothing, nothing, 0)
             name = state.classifier if isinstance(state.classifier, str) else type(state.classifier).__name__
             summary |= trust | {"classifier": name, "labelled": len(state.labels), "warnings": warnings}
         return summary
