@@ -198,7 +198,7 @@ def test_a_page_that_is_a_week_overdue_is_given_up(site, crawl, sql):
 
 def test_requests_to_a_host_keep_their_distance(site, crawl):
     site.pages |= {f"/{n}": rss() for n in range(3)}
-    summary = crawl(*site.pages, delay="1h")
+    summary = crawl(*site.pages, delay="999d")  # longer than the machine has been up
     assert (len(site.requests), summary["feeds_waiting"]) == (1, 3)
 
 

@@ -74,7 +74,7 @@ class _Host:
     slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(PER_HOST))
     proxied: bool = False
     crawl_delay: float = 0
-    last_start: float = 0
+    last_start: float = float("-inf")  # the clock's zero may be a moment ago, on a machine that has just started
     refusals: int = 0
 
 
