@@ -59,6 +59,13 @@ def test_each_report_opens_cleanly_and_markup_stays_text(kind, show, tmp_path):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
+def test_long_names_leave_room_for_the_confidence_and_reason(show):
+    edges = [(f"{'w' * 200}{node}", f"{'w' * 200}{node + 1}") for node in range(5)]
+    page = show(nl.predict(edges, {edges[0][0]: "a" * 100, edges[-1][1]: "b"}, method="harmonic"))
+    reason = page.locator("#nodes td:last-child").first.bounding_box()
+    assert reason["x"] + reason["width"] <= page.viewport_size["width"]
+
+
 def test_each_circle_tells_its_own_nodes_reason_and_contacts(show):
     page, rows = show(result("predict")), result("predict").table.to_pylist()
     edges, ids = data()[0].to_pylist(), result("predict").dataset.network.ids.to_pylist()
