@@ -44,3 +44,15 @@ def test_an_explanation_keeps_numbered_classes_apart_from_counts():
     explanation = nl.predict([("a", "b"), ("b", "c")], {"a": 0, "c": 1}, method="vote").explain("b")
     assert "1 of class 0, 1 of class 1" in repr(explanation)
     assert "class 0 50%, class 1 50%" in repr(explanation)
+
+
+def test_an_explanation_has_no_heading_without_terms():
+    explanation = nl.predict([("a", "b"), ("b", "c")], {"a": "A", "c": "B"}).explain("b")
+    explanation.summary["log_odds"] = {"labels nearby": 0.001}
+    assert "log-odds" not in repr(explanation)
+
+
+def test_an_audit_says_when_a_label_is_the_only_one_of_its_class(made):
+    labels = dict(zip(*made.labels.to_pydict().values(), strict=True)) | {"n0": "typo"}
+    table = nl.predict(made.table, labels, method="harmonic").audit().to_pandas()
+    assert table.query("reason == 'no other node has this label'").node.tolist() == ["n0"]

@@ -76,3 +76,21 @@ def test_a_comparison_notes_an_attribute_that_repeats_the_label():
     attributes = made.labels.rename_columns(["node", "verdict"])
     result = nl.compare(made.table, made.labels, methods="auto", repeats=1, attributes=attributes)
     assert "'verdict' repeats the label" in repr(result)
+
+
+def test_a_doubtful_answer_is_never_said_to_reach_the_minimum():
+    edges, known = [("a", "x", 3), ("b", "x", 1)], {"a": 1, "b": 2}
+    confidence = nl.predict(edges, known, method="vote").table["confidence"][0].as_py()
+    edges = [("a", "x", 2.99), ("b", "x", 1)]
+    (reason,) = nl.predict(edges, known, method="vote", min_confidence=confidence).table["reason"].to_pylist()
+    assert reason == f"too doubtful (class 1 at {int(100 * confidence - 0.001)}%)"
+
+
+def test_an_accuracy_from_a_few_answers_says_so_and_is_not_promised(tmp_path):
+    made = nl.simulate.network(600, 2400, homophily=0.8)
+    known = made.known(0.2)
+    fifth = np.sort(nl.predict(made.table, known, method="harmonic").assessed.estimate.confidence)[-5]
+    result = nl.predict(made.table, known, method="harmonic", min_confidence=fifth)
+    assert "(on 5 hidden labels)" in repr(result)
+    result.report(tmp_path / "report.html")
+    assert "too few like them in the test" in (tmp_path / "report.html").read_text(encoding="utf-8")

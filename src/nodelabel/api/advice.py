@@ -47,6 +47,7 @@ def audit(prediction: Prediction) -> Advice:
     counts = agreeing_neighbours(network.adjacency, labels.per_node(network.size), len(labels.classes), nodes, given)
     names, tested = pa.array(labels.classes), estimate.has_evidence[order]
     reasons = phrase(lambda code, *count: tally(count[0], count[1], spoken(labels.classes[code])), given, *counts)
+    reasons = pc.if_else(labels.counts[given] == 1, "no other node has this label", reasons)
     table = {
         "rank": rows + 1,
         "node": network.ids.take(nodes),
@@ -82,5 +83,5 @@ def suggest(prediction: Prediction, count: int) -> Advice:
         "score": gains.round(6),
         "reason": reasons,
     }
-    line = f"Suggested {len(rows):,} nodes to label next: doubtful themselves, and close to other doubtful nodes."
+    line = f"Suggested {counted(len(rows), 'nodes')} to label next: doubtful, and close to other doubtful nodes."
     return Advice(pa.table(table), prediction.summary, [*prediction.summary_lines(), line])

@@ -42,11 +42,9 @@ class Explanation(Result):
             )
             + f", among {len(self)} in all.",
         ]
-        if summary["log_odds"]:
-            lines.append(
-                f"What each kind of evidence adds to the log-odds of {likeliest[0][0]} over {likeliest[1][0]}:"
-            )
-            lines += [f"  {value:+.2f}  {kind}" for kind, value in summary["log_odds"].items() if abs(value) >= 0.005]
+        if terms := [f"  {value:+.2f}  {kind}" for kind, value in summary["log_odds"].items() if abs(value) >= 0.005]:
+            first, second = (spoken(name) for name, _ in likeliest[:2])
+            lines += [f"What each kind of evidence adds to the log-odds of {first} over {second}:", *terms]
         return [*lines, *summary["warnings"]]
 
 

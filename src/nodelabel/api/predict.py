@@ -22,7 +22,7 @@ from nodelabel.predictors import registry
 from nodelabel.predictors.assessment import Assessed, fit_and_assess
 from nodelabel.predictors.neighbours import neighbour_votes
 from nodelabel.predictors.protocol import GivesReasons, Predictor
-from nodelabel.predictors.wording import percent, phrase
+from nodelabel.predictors.wording import phrase, spoken
 
 DECIMALS = 6
 
@@ -61,9 +61,8 @@ def predict(
 
     reasons = reasons_for(assessed, name, dataset, nodes, codes, scores.has_evidence)
     if (doubtful := scores.has_evidence & ~answered).any():
-        best = phrase(
-            lambda code, share: f"too doubtful ({known.classes[code]} at {share}%)", codes, percent(confidence)
-        )
+        shares = np.floor((100 * confidence).round(DECIMALS - 2)).astype(np.int64)  # or 79.9% would read as enough
+        best = phrase(lambda code, share: f"too doubtful ({spoken(known.classes[code])} at {share}%)", codes, shares)
         reasons = pc.if_else(doubtful, best, reasons)
     columns = {
         "node": dataset.network.ids.take(nodes),

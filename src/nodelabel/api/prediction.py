@@ -101,7 +101,10 @@ class Prediction(Result):
                 f"{summary['baseline_accuracy']:.1%}."
             )
             if summary["unanswered"] and summary["accuracy_when_answered"] is not None:
-                lines.append(f"Among the nodes that get an answer: {summary['accuracy_when_answered']:.1%}.")
+                lines.append(
+                    f"Among the nodes that get an answer: {summary['accuracy_when_answered']:.1%} "
+                    f"(on {counted(summary['hidden_answered'], 'hidden labels')})."
+                )
             recall = {name: share for name, share in summary["recall"].items() if share is not None}
             worst = sorted(recall, key=recall.__getitem__)[:CLASSES_LISTED]
             title = "Recall by class" if len(worst) == len(recall) else "Lowest recall"

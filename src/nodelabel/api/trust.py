@@ -45,6 +45,7 @@ def trust_summary(
         "accuracy_interval": list(estimate.interval),
         "hidden_labels": len(estimate.hidden),
         "accuracy_when_answered": float(estimate.right[answered].mean()) if answered.any() else None,
+        "hidden_answered": int(answered.sum()),
         "recall": estimate.recall,
     }
     rarest = int(labels.counts.argmin())

@@ -80,6 +80,8 @@ def _answer(result: Prediction) -> tuple[str, str]:
         return f"{predicted} predicted, with accuracy untested", lead
     if accuracy_verdict(summary).tone == "poor":
         return f"{predicted} predicted, but not clearly better than by guessing", lead
+    if summary["hidden_answered"] < FEWEST_LABELS:
+        return f"{predicted} predicted, with too few like them in the test to give an accuracy", lead
     if summary["warnings"]:  # the test may not carry over, so nothing is promised
         return f"{predicted} predicted. In the test, {percent(accuracy)} were right.", lead
     share = percent(accuracy) if 0.005 < accuracy < 0.995 else "nearly all" if accuracy > 0.5 else "hardly any"
@@ -90,7 +92,8 @@ def _accuracy(summary: Mapping[str, Any]) -> list[Stat]:
     if not summary["unanswered"] or summary.get("accuracy_when_answered") is None:
         return accuracy_stats(summary)
     overall, baseline = accuracy_stats(summary)
-    answered = Stat("Accuracy when answered", percent(summary["accuracy_when_answered"], 1), "on hidden labels")
+    basis = f"on {counted(summary['hidden_answered'], 'hidden labels')}"
+    answered = Stat("Accuracy when answered", percent(summary["accuracy_when_answered"], 1), basis)
     return [answered, overall._replace(name="If all were answered"), baseline]
 
 
