@@ -6,18 +6,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize
+from scipy.spatial.distance import cdist, cosine
 from scipy.special import log_softmax
 
 import nodelabel as nl
 from nodelabel import simulate
-from nodelabel.predictors.auto import collective, holdout, lookalikes, ties, views
+from nodelabel.predictors.auto import collective, holdout, lookalikes, network_views, ties
 from nodelabel.predictors.auto.evidence import Belief, Kind
 from nodelabel.predictors.auto.forest import Forest, Tree
+from nodelabel.predictors.auto.gaussian import GaussianFeatures
 from nodelabel.predictors.auto.network_evidence import network_evidence
 from nodelabel.predictors.auto.pool import Pool
 from nodelabel.predictors.auto.priors import prior_of, priors_over
 from nodelabel.predictors.auto.profile import profile
 from nodelabel.predictors.auto.ridge import Ridge
+from nodelabel.predictors.auto.view import View, unit_rows
 
 
 def accuracy(result, truth):
@@ -56,7 +59,7 @@ def test_one_label_for_each_class_is_enough():
 
 
 def test_unlabelled_nodes_amplify_faint_communities(monkeypatch):
-    monkeypatch.setattr(views, "MOST_WORK_FOR_COMMUNITIES", 0)  # as on a large network
+    monkeypatch.setattr(network_views, "MOST_WORK_FOR_COMMUNITIES", 0)  # as on a large network
     made = simulate.network(10_000, 100_000, classes=5, homophily=0.5, seed=3)
     assert accuracy(nl.predict(made.network, made.truth[:100]), made.truth) > 0.68
 
@@ -90,7 +93,7 @@ def test_weights_tell_classes_apart_where_the_contacts_are_the_same():
     weights = rng.lognormal(0.5 * ((codes[source] + target) % 2))
     network = nl.Network.from_edges(list(map(str, range(140))), source, 120 + target, weights)
     dataset, tied = nl.Dataset(network), ties.Ties.of(network)
-    joint = views.linear_views(dataset, tied, profile(dataset, tied))[-1].values[:120]
+    joint = network_views.network_views(dataset, tied, profile(dataset, tied))[-1].values[:120]
     assert np.mean((Ridge.fit(joint, codes[:, None] - 0.5, [1.0]).left_out[:, 0] > 0) == codes) > 0.75
 
 
@@ -132,7 +135,9 @@ def test_no_evidence_about_a_node_depends_on_its_own_label():
     made = simulate.network(200, 1000, classes=2, directed=True, weighted=True, seed=5)
     known, fold, rows = made.truth, np.arange(200) % 2, []  # unlabelled nodes would move the common scale
     dataset, tied = nl.Dataset(made.network), ties.Ties.of(made.network)
-    linear = [replace(view, penalty=1.0) for view in views.linear_views(dataset, tied, profile(dataset, tied))]
+    linear = [
+        replace(view, penalties=(1.0,)) for view in network_views.network_views(dataset, tied, profile(dataset, tied))
+    ]
     for flipped in (0, 1):
         labels = with_codes(known, known.codes ^ (flipped * (np.arange(200) == 0)))
         plan = holdout.Holdout(labels, np.where(fold == 0, 0, holdout.NEVER), 200)
@@ -159,6 +164,26 @@ def test_attributes_join_the_evidence_and_a_copy_of_the_label_is_pointed_out():
     assert "repeats the label" not in repr(result)
     leaky = nl.predict(made.table, made.known(0.4), attributes=attributes.assign(team=people.label.str.lower()))
     assert "'team' repeats the label" in repr(leaky)
+
+
+def test_a_useless_network_does_not_blur_attributes_that_matter_only_together():
+    network, rng = simulate.network(900, 2700, seed=7).network, np.random.default_rng(0)
+    places = rng.uniform(0, 3, (900, 2))
+    attributes = pd.DataFrame({"node": network.ids.to_pylist(), "x": places[:, 0], "y": places[:, 1]})
+    chequered = nl.Labels(np.arange(900), places.astype(int).sum(axis=1) % 2, ("a", "b"))
+    assert accuracy(nl.predict(network, chequered[:300], attributes=attributes), chequered) > 0.9
+
+
+def test_one_telling_word_among_hundreds_is_found_and_named():
+    rng = np.random.default_rng(0)
+    network = nl.load(np.column_stack([np.arange(2700) % 900, rng.integers(900, size=2700)])).network
+    words = rng.random((900, 600)) < np.linspace(0.3, 0.1, 600)
+    row = np.array(network.ids.to_pylist(), int)
+    truth = nl.Labels(np.arange(900), words[row, 500].astype(int), ("plain", "marked"))
+    result = nl.predict(network, truth[:300], attributes=words)
+    assert accuracy(result, truth) > 0.99
+    named = result.to_pandas().reason.str.extract(r"\((.*)\)")[0].value_counts(normalize=True)
+    assert named["has attribute 500"] + named["does not have attribute 500"] > 0.98
 
 
 def test_a_few_labels_suffice_to_discount_useless_attributes():
@@ -245,7 +270,7 @@ def test_shared_contacts_is_kernel_ridge_regression(monkeypatch):
 
 
 def test_lookalike_walks_sum_the_powers_of_the_step():
-    values = views.unit_rows(np.random.default_rng(0).standard_normal((50, 4)))
+    values = unit_rows(np.random.default_rng(0).standard_normal((50, 4)))
     known = nl.Labels(np.arange(9), np.arange(9) % 3, ("a", "b", "c"))
     seen, alike = holdout.Seen.of([known, known[:5]], 50), lookalikes.Lookalikes.of(values)
     near = np.zeros((50, 50))
@@ -273,6 +298,27 @@ def test_left_out_predictions_equal_refits(shape):
         others, their_targets = np.delete(features, row, 0), np.delete(targets, row, 0)
         refit = np.linalg.solve(others.T @ others + 2 * np.eye(shape[1]), others.T @ their_targets)
         np.testing.assert_allclose(found, features[row] @ refit, atol=1e-5)
+
+
+def test_a_view_gives_each_fold_the_regression_and_skill_of_its_own_labels():
+    rng = np.random.default_rng(0)
+    values = rng.standard_normal((60, 5), np.float32)
+    known = nl.Labels(np.arange(40), (values[:40, :3] + rng.standard_normal((40, 3))).argmax(axis=1), tuple("abc"))
+    seen, view = holdout.Seen.of([known[:30], known[8:], known], 60), View("", values, (2.0,))
+    found, skills = view.regressed_with_skill(seen)
+    np.testing.assert_allclose(view.regressed(seen), found, atol=1e-5)
+    for fold, visible in enumerate(seen.labels):
+        targets = np.eye(3)[visible.codes] - visible.counts / len(visible)
+        alone = Ridge.fit(values[visible.nodes], targets, [2.0])
+        np.testing.assert_allclose(seen.by_fold(found)[:, fold], values @ alone.coefficients, atol=1e-5)
+        assert skills[fold, 0] == pytest.approx(1 - cosine(alone.left_out.ravel(), targets.ravel()), abs=1e-5)
+
+
+def test_gaussian_features_multiply_to_the_centred_kernel():
+    values = np.random.default_rng(0).standard_normal((30, 4), np.float32)
+    features, centring = GaussianFeatures.of(values, 30, 0.7, np.random.default_rng(0))(values), np.eye(30) - 1 / 30
+    kernel = np.exp(-0.7 * cdist(values, values, "sqeuclidean"))
+    np.testing.assert_allclose(features @ features.T, centring @ kernel @ centring, atol=1e-4)
 
 
 @pytest.mark.parametrize("unseen_rows", [0, 40])

@@ -9,7 +9,7 @@ from nodelabel.core.arrays import Floats
 from nodelabel.predictors.auto.forms import shares, standard, total
 from nodelabel.predictors.auto.holdout import Seen
 from nodelabel.predictors.auto.ties import Ties
-from nodelabel.predictors.auto.views import View, unit_rows
+from nodelabel.predictors.auto.view import View, unit_rows
 from nodelabel.scoring.log_linear import softmax
 
 VOTING_ROUNDS, CENTRING_ROUNDS, PATTERN_ROUNDS = 6, 3, 8

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
+from nodelabel.dataset.attributes import Attributes
 from nodelabel.dataset.dataset import Features
 from nodelabel.predictors.auto.evidence import Belief, Evidence, Kind
 from nodelabel.predictors.auto.holdout import Holdout
-from nodelabel.predictors.auto.learners import class_sizes, profile_evidence
+from nodelabel.predictors.auto.learners import class_sizes, learned_evidence
 from nodelabel.predictors.auto.mix import Mix
 from nodelabel.predictors.auto.pool import Pool
 from nodelabel.predictors.auto.priors import earned, prior_of, priors_over
@@ -25,15 +26,20 @@ TRUST_IN_MIX = Belief(Kind.MIX, 0.03, 0.2, may_be_negative=False)
 class Combiner:
     evidence: list[Evidence]
     pool: Pool
-    traits: Traits
+    traits: dict[Kind, Traits]
     mix: Mix
     final: Pool  # of the first pool and the mix's correction
 
     @classmethod
     def fit(
-        cls, passed: dict[str, Evidence], profile: Features, holdout: Holdout, rng: np.random.Generator
+        cls,
+        passed: dict[str, Evidence],
+        profile: Features,
+        attributes: Attributes | None,
+        holdout: Holdout,
+        rng: np.random.Generator,
     ) -> Combiner:
-        own, traits = profile_evidence(profile, holdout, rng)
+        own, traits = learned_evidence(profile, attributes, holdout, rng)
         evidence, truth = passed | own | {"class sizes": class_sizes(holdout)}, holdout.hidden.codes
         # When the only label of a class is hidden, nothing can point to it, and that says nothing about the evidence.
         usable = holdout.labels.counts[truth] > 1
@@ -47,16 +53,16 @@ class Combiner:
         # A class's only label stands for the classes that have none yet (Good and Turing), so it tempers confidence.
         unseen = ~usable & (2 * usable.sum() >= len(usable))
         final = Pool.fit([pool.hidden, mix.hidden], [trust], truth, usable, unseen)
-        return cls(list(evidence.values()), pool, traits, mix, final)
+        return cls(list(evidence.values()), pool, traits | {Kind.MIX: mix.traits}, mix, final)
 
-    def terms(self, nodes: Ints) -> tuple[dict[Kind, Floats], Floats]:
-        """The parts that sum to the nodes' log-odds, and the nodes as the mix describes them."""
+    def terms(self, nodes: Ints) -> dict[Kind, Floats]:
+        """The parts that sum to the nodes' log-odds."""
         pooled = _by_kind((piece.belief.kind, weight * piece.at(nodes)) for piece, weight in self._weighted())
-        (trust, trust_in_mix), described = self.final.weights, self.mix.describe(nodes)
+        trust, trust_in_mix = self.final.weights
         terms = {kind: trust * term for kind, term in pooled.items()}
         if trust_in_mix:
-            terms[Kind.MIX] = trust_in_mix * self.mix.correction(described, np.sum(list(pooled.values()), axis=0))
-        return terms, described
+            terms[Kind.MIX] = trust_in_mix * self.mix.correction(nodes, np.sum(list(pooled.values()), axis=0))
+        return terms
 
     def hidden_terms(self) -> dict[Kind, Floats]:
         trust, trust_in_mix = self.final.weights

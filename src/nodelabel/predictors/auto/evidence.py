@@ -52,3 +52,7 @@ class Evidence:
     belief: Belief
     hidden: Floats  # for the hidden labels
     at: Callable[[Ints], Floats]  # for unlabelled nodes
+
+
+def rows_of(values: Floats, nodes: Ints) -> Floats:
+    return values.take(nodes, axis=0)

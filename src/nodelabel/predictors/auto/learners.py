@@ -1,26 +1,32 @@
-"""Evidence from ordinary supervised models of each node's own profile, which can learn that roles differ."""
+"""Evidence from ordinary supervised models of each node by itself, which can learn that roles differ."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
+from nodelabel.dataset.attributes import Attributes
 from nodelabel.dataset.dataset import Features
-from nodelabel.predictors.auto.evidence import Belief, Evidence, Kind
+from nodelabel.predictors.auto.attribute_columns import AttributeColumns
+from nodelabel.predictors.auto.evidence import Belief, Evidence, Kind, rows_of
 from nodelabel.predictors.auto.forest import Forest, tree_count
 from nodelabel.predictors.auto.forms import log_shares, shares
+from nodelabel.predictors.auto.gaussian import GaussianFeatures
 from nodelabel.predictors.auto.holdout import NEVER, Holdout
 from nodelabel.predictors.auto.ridge import Ridge
-from nodelabel.predictors.auto.traits import Traits
+from nodelabel.predictors.auto.traits import Describe, Phrases, Traits
 
 MOST_TRAINING_ROWS = 12_000
-KERNEL_CENTRES = 256
+MOST_ATTRIBUTE_COLUMNS, MOST_ATTRIBUTE_CELLS = 2000, 4_000_000  # of measurements, and again of indicators
+KERNEL_CENTRES, KERNEL_SHARPNESS = 256, 0.3
 MOST_IMAGINED = 30
 SHARE_TO_LOG_ODDS = 4  # the slope of the logit at one half
 FOREST_BELIEF = Belief(Kind.PROFILE, 0.2, 0.4, may_be_negative=False)
 KERNEL_BELIEF = Belief(Kind.PROFILE, 0.0, 0.4, may_be_negative=False)  # it helps only with many labels
+ATTRIBUTE_BELIEF = Belief(Kind.ATTRIBUTES, 0.3, 0.7, may_be_negative=False)
 
 
 def class_sizes(holdout: Holdout) -> Evidence:
@@ -40,28 +46,36 @@ def imagined_labels(counts: Floats) -> float:
     return float(np.clip(counts.mean() / max(beyond_chance, 0.01), 1, MOST_IMAGINED))
 
 
-def profile_evidence(
-    profile: Features, holdout: Holdout, rng: np.random.Generator
-) -> tuple[dict[str, Evidence], Traits]:
-    """A forest and a Gaussian kernel on each node's own profile."""
+def learned_evidence(
+    profile: Features, attributes: Attributes | None, holdout: Holdout, rng: np.random.Generator
+) -> tuple[dict[str, Evidence], dict[Kind, Traits]]:
+    """A forest and a Gaussian kernel on each node's profile, and a forest on its attributes alone."""
     hidden_first = np.argsort(holdout.fold == NEVER, kind="stable")
     hidden = len(holdout.hidden)
     hidden_first[hidden:] = rng.permutation(hidden_first[hidden:])
     training = holdout.labels[hidden_first[:MOST_TRAINING_ROWS]]
-    values, classes = profile.values[training.nodes], len(training.classes)
     usual = shares(training.counts.astype(np.float64)).astype(np.float32)
 
-    forest = Forest.fit(values, training.codes, classes, tree_count(hidden, holdout.size), rng)
-    expand = _GaussianFeatures.of(values, rng)
-    ridge = Ridge.fit(expand(values), np.eye(classes)[training.codes] - usual, (0.1, 0.3, 1, 3, 10))
-    models = _ProfileModels(profile.values, forest, log_shares(usual), expand, ridge.coefficients)
-    evidence = {
-        "profile forest": Evidence(
-            FOREST_BELIEF, log_shares(forest.left_out[:hidden]) - models.usual, models.by_forest
-        ),
-        "profile kernel": Evidence(KERNEL_BELIEF, SHARE_TO_LOG_ODDS * ridge.left_out[:hidden], models.by_kernel),
-    }
-    return evidence, Traits.of(values, training, forest.importances, profile.phrases)
+    evidence, traits = {}, {}
+
+    def add_forest(name: str, belief: Belief, describe: Describe, phrases: Phrases) -> None:
+        values = describe(training.nodes)
+        forest = Forest.fit(values, training.codes, len(usual), tree_count(hidden, holdout.size), rng)
+        model = _ForestModel(describe, forest, log_shares(usual))
+        evidence[name] = Evidence(belief, log_shares(forest.left_out[:hidden]) - model.usual, model)
+        traits[belief.kind] = Traits.of(describe, phrases, values, training, forest.importances)
+
+    add_forest("profile forest", FOREST_BELIEF, partial(rows_of, profile.values), profile.phrases)
+    values = profile.values[training.nodes]
+    expand = GaussianFeatures.of(values, KERNEL_CENTRES, KERNEL_SHARPNESS / values.shape[1], rng)
+    ridge = Ridge.fit(expand(values), np.eye(len(usual))[training.codes] - usual, (0.1, 0.3, 1, 3, 10))
+    model = _KernelModel(profile.values, expand, ridge.coefficients)
+    evidence["profile kernel"] = Evidence(KERNEL_BELIEF, SHARE_TO_LOG_ODDS * ridge.left_out[:hidden], model)
+    if attributes:
+        most = min(MOST_ATTRIBUTE_COLUMNS, MOST_ATTRIBUTE_CELLS // len(training))
+        columns = AttributeColumns.of(attributes, most, most)
+        add_forest("attribute forest", ATTRIBUTE_BELIEF, columns, columns.phrases)
+    return evidence, traits
 
 
 @dataclass(frozen=True)
@@ -73,41 +87,20 @@ class _Constant:
 
 
 @dataclass(frozen=True)
-class _ProfileModels:
-    profiles: Floats
+class _ForestModel:
+    describe: Describe
     forest: Forest
     usual: Floats  # the logs of the class shares
-    expand: _GaussianFeatures
-    coefficients: Floats
 
-    def by_forest(self, nodes: Ints) -> Floats:
-        return log_shares(self.forest.shares(self.profiles[nodes])) - self.usual
-
-    def by_kernel(self, nodes: Ints) -> Floats:
-        return SHARE_TO_LOG_ODDS * self.expand(self.profiles[nodes]) @ self.coefficients
+    def __call__(self, nodes: Ints) -> Floats:
+        return log_shares(self.forest.shares(self.describe(nodes))) - self.usual
 
 
 @dataclass(frozen=True)
-class _GaussianFeatures:
-    """Nyström features of a Gaussian kernel, centred."""
+class _KernelModel:
+    profiles: Floats
+    expand: GaussianFeatures
+    coefficients: Floats
 
-    centres: Floats
-    mean: Floats
-    whiten: Floats
-
-    @classmethod
-    def of(cls, values: Floats, rng: np.random.Generator) -> _GaussianFeatures:
-        centres = values[rng.permutation(len(values))[:KERNEL_CENTRES]]
-        sizes, directions = np.linalg.eigh(_similarity(centres, centres).astype(np.float64))
-        whiten = (directions[:, sizes > 1e-3] / np.sqrt(sizes[sizes > 1e-3])).astype(np.float32)
-        return cls(centres, _similarity(values, centres).mean(axis=0), whiten)
-
-    def __call__(self, points: Floats) -> Floats:
-        return (_similarity(points, self.centres) - self.mean) @ self.whiten
-
-
-def _similarity(points: Floats, centres: Floats) -> Floats:
-    distances = 2 * points @ centres.T
-    distances -= (points**2).sum(axis=1, keepdims=True)
-    distances -= (centres**2).sum(axis=1)
-    return np.exp(np.float32(0.3 / points.shape[1]) * distances)
+    def __call__(self, nodes: Ints) -> Floats:
+        return SHARE_TO_LOG_ODDS * self.expand(self.profiles[nodes]) @ self.coefficients

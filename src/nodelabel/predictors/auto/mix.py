@@ -75,11 +75,12 @@ class Mix:
         )
         values, trees = describe(hidden.nodes), tree_count(len(hidden), holdout.size)
         forest = Forest.fit(np.hstack([values, _relative(logits, shown)]), hidden.codes, classes, trees, rng)
-        traits = Traits.of(values, hidden, forest.importances, phrases)
+        traits = Traits.of(describe, phrases, values, hidden, forest.importances)
         return cls(describe, forest, traits, _correction(forest.left_out, logits))
 
-    def correction(self, values: Floats, logits: Floats) -> Floats:
-        return _correction(self.forest.shares(np.hstack([values, _relative(logits, self.describe.shown)])), logits)
+    def correction(self, nodes: Ints, logits: Floats) -> Floats:
+        values = np.hstack([self.describe(nodes), _relative(logits, self.describe.shown)])
+        return _correction(self.forest.shares(values), logits)
 
 
 def _correction(shares: Floats, logits: Floats) -> Floats:

@@ -4,24 +4,20 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
-from nodelabel.core.labels import Labels
 from nodelabel.core.progress import progress
 from nodelabel.core.threads import side_by_side
 from nodelabel.predictors.auto.collective import collective_round, link_pattern, usual_logits
-from nodelabel.predictors.auto.evidence import PASSED_ALONG_EDGES, Belief, Evidence, Kind
+from nodelabel.predictors.auto.evidence import PASSED_ALONG_EDGES, Belief, Evidence, Kind, rows_of
 from nodelabel.predictors.auto.forms import Form, direction, lift, log_lift, per_label, share_of_votes, standard
 from nodelabel.predictors.auto.holdout import Holdout, Seen
-from nodelabel.predictors.auto.ridge import Ridge, ridge_coefficients
 from nodelabel.predictors.auto.ties import Ties, shared_contacts
-from nodelabel.predictors.auto.views import View
+from nodelabel.predictors.auto.view import View
 
-MOST_RIDGE_ROWS, MOST_SKILL_ROWS = 20_000, 500
 Stream = Iterator[tuple[str, Floats]]  # named matrices of (nodes, folds * classes)
 
 SOURCES: dict[str, tuple[Form, Belief]] = {
@@ -40,7 +36,8 @@ SOURCES: dict[str, tuple[Form, Belief]] = {
     "communities": (standard, Belief(Kind.COMMUNITY, 0.2, may_be_negative=False)),
     "landmarks": (standard, Belief(Kind.COMMUNITY, 0.55, may_be_negative=False)),
     "profile and contacts": (standard, Belief(Kind.PROFILE, 0.45, may_be_negative=False)),
-    "attributes": (standard, Belief(Kind.ATTRIBUTES, 0.3, may_be_negative=False)),
+    "attributes": (standard, Belief(Kind.ATTRIBUTES, 0.1, may_be_negative=False)),
+    "attribute kernel": (standard, Belief(Kind.ATTRIBUTES, 0.3, 0.7, may_be_negative=False)),
     "contacts' attributes": (standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.1)),
     "attributes nearby": (standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.4, may_be_negative=False)),
     "topics": (standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.3, may_be_negative=False)),
@@ -51,18 +48,19 @@ SOURCES: dict[str, tuple[Form, Belief]] = {
     "centres of attributes": (standard, Belief(Kind.ATTRIBUTES, 0.2, may_be_negative=False)),
     "centres of attributes nearby": (standard, Belief(Kind.ATTRIBUTES_NEARBY, 0.3, may_be_negative=False)),
     "look-alikes in communities": (log_lift, Belief(Kind.COMMUNITY, 0.15, may_be_negative=False)),
+    "look-alikes in attributes": (log_lift, Belief(Kind.ATTRIBUTES, 0.2, may_be_negative=False)),
     "look-alikes in topics": (log_lift, Belief(Kind.ATTRIBUTES_NEARBY, 0.3, may_be_negative=False)),
     "collective vote": (lift, Belief(Kind.NEARBY, 0.0)),
 }
 # The collective round starts from these. Fixed weights, since learned ones would carry hidden labels back in.
 FIRST_GUESS = {"long walks": 2.4, "cosine rows": 0.6, "landmarks": 0.6, "attributes nearby": 2.0}
-OWN_VIEW, OWN_WEIGHT = "attributes", 5.0  # the pattern of links starts from this, as far as it shows skill
+OWN_WEIGHT = 5.0  # of the view that starts the pattern of links, times its skill
 
 
 def network_evidence(ties: Ties, views: list[View], holdout: Holdout) -> dict[str, Evidence]:
     """A hidden node takes its row from the fold that hides it, and an unlabelled node from all the labels."""
     labels, classes = holdout.labels, len(holdout.labels.classes)
-    views = [view if view.penalty else replace(view, penalty=_best_penalty(view, labels)) for view in views]
+    views = [view.tuned(labels) for view in views]
     far = ties.has_far_nodes(labels)
     raw: dict[str, Floats] = defaultdict(lambda: np.zeros((holdout.size, classes), np.float32))
     counts, cut_off = np.zeros((holdout.size, classes), np.float32), np.zeros(holdout.size, bool)
@@ -87,15 +85,9 @@ def network_evidence(ties: Ties, views: list[View], holdout: Holdout) -> dict[st
         values[in_use] = form(values[in_use], counts)
         if belief.kind in PASSED_ALONG_EDGES:
             values[cut_off] = 0
-        return Evidence(belief, values[holdout.hidden.nodes], partial(_rows_of, values))
+        return Evidence(belief, values[holdout.hidden.nodes], partial(rows_of, values))
 
     return {name: shaped(name) for name in SOURCES if name in raw}
-
-
-def _best_penalty(view: View, labels: Labels) -> float:
-    sample = labels[:: 1 + len(labels) // MOST_RIDGE_ROWS]
-    targets = np.eye(len(labels.classes))[sample.codes] - sample.counts / len(sample)
-    return Ridge.fit(view.values[sample.nodes], targets, view.PENALTIES).penalty
 
 
 def _with_guesses(ties: Ties, views: list[View], seen: Seen) -> Stream:
@@ -111,8 +103,8 @@ def _first_round(ties: Ties, views: list[View], seen: Seen) -> Stream:
     yield from zip(("short walks", "long walks"), ties.walks(seen), strict=True)
     yield "cosine rows", shared_contacts(ties.both, ties.both, seen, cosine=True, closed=True)
     for view in views:
-        if view.name != OWN_VIEW:
-            yield view.name, _regressed(view, seen)
+        if not view.starts_pattern:
+            yield view.name, view.regressed(seen)
         if view.lookalikes:
             yield f"look-alikes in {view.name}", view.lookalikes.walks(seen)
 
@@ -132,31 +124,8 @@ def _without_guesses(ties: Ties, views: list[View], seen: Seen, far: bool) -> St
         yield "out-rows", shared_contacts(ties.outgoing, ties.incoming, seen, cosine=True)
     own = usual_logits(seen)
     for view in views:
-        if view.name == OWN_VIEW:
-            yield view.name, (values := _regressed(view, seen))
-            own = own + OWN_WEIGHT * _skill(view, seen) * standard(seen.by_fold(values), seen.counts)
+        if view.starts_pattern:
+            values, skill = view.regressed_with_skill(seen)
+            yield view.name, values
+            own = own + OWN_WEIGHT * skill * standard(seen.by_fold(values), seen.counts)
     yield "pattern of links", link_pattern(ties, seen, own)
-
-
-def _regressed(view: View, seen: Seen) -> Floats:
-    centred = seen.by_fold(seen.centred)
-    training = (visible.nodes[:: 1 + len(visible) // MOST_RIDGE_ROWS] for visible in seen.labels)
-    fits = [
-        ridge_coefficients(view.values[rows], centred[rows, fold], view.penalty) for fold, rows in enumerate(training)
-    ]
-    return view.values @ np.hstack(fits)
-
-
-def _skill(view: View, seen: Seen) -> Floats:
-    """For each fold, as a column: how well the view's leave-one-out predictions correlate with the labels it sees."""
-    skills = []
-    for fold, visible in enumerate(seen.labels):
-        rows = visible.nodes[:: 1 + len(visible) // MOST_SKILL_ROWS]
-        targets = seen.by_fold(seen.centred)[rows, fold]
-        left_out = Ridge.fit(view.values[rows], targets, [view.penalty]).left_out
-        skills.append([np.vdot(left_out, targets) / (np.linalg.norm(left_out) * np.linalg.norm(targets) + 1e-20)])
-    return np.maximum(np.array(skills, np.float32), 0)
-
-
-def _rows_of(values: Floats, nodes: Ints) -> Floats:
-    return values.take(nodes, axis=0)

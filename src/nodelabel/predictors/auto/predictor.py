@@ -14,14 +14,15 @@ from nodelabel.core.progress import progress
 from nodelabel.core.scores import Scores
 from nodelabel.core.threads import one_blas_thread, thread_map
 from nodelabel.dataset.dataset import Dataset
+from nodelabel.predictors.auto.attribute_views import attribute_views
 from nodelabel.predictors.auto.combiner import Combiner
 from nodelabel.predictors.auto.evidence import Kind
 from nodelabel.predictors.auto.holdout import Holdout
 from nodelabel.predictors.auto.network_evidence import network_evidence
+from nodelabel.predictors.auto.network_views import network_views
 from nodelabel.predictors.auto.profile import profile
 from nodelabel.predictors.auto.reasons import DRIVER_COLUMNS, find_drivers, word_reasons
 from nodelabel.predictors.auto.ties import Ties
-from nodelabel.predictors.auto.views import linear_views
 from nodelabel.scoring.log_linear import softmax
 
 CELLS_PER_CHUNK = 40_000
@@ -37,11 +38,13 @@ class Auto:
             with progress("Describing the nodes"):
                 ties = dataset.cached("auto ties", lambda: Ties.of(dataset.network))
                 described = dataset.cached("auto profile", lambda: profile(dataset, ties))
-                views = dataset.cached("auto views", lambda: linear_views(dataset, ties, described))
+                views = dataset.cached("auto views", lambda: network_views(dataset, ties, described))
+                if attributes := dataset.attributes:
+                    views = views + dataset.cached("auto attribute views", lambda: attribute_views(attributes, ties))
             holdout = Holdout.plan(dataset.network, labels, rng)
             evidence = network_evidence(ties, views, holdout)
             with progress("Weighing the evidence"):
-                return FittedAuto(dataset, holdout, Combiner.fit(evidence, described, holdout, rng))
+                return FittedAuto(dataset, holdout, Combiner.fit(evidence, described, dataset.attributes, holdout, rng))
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ class FittedAuto:
         return {kind: share / sum(share for _, share in kept) for kind, share in kept}
 
     def evidence(self, node: int, code: int) -> dict[str, float]:
-        terms, _ = self.combiner.terms(np.array([node]))
+        terms = self.combiner.terms(np.array([node]))
         logits = np.sum(list(terms.values()), axis=0)[0]
         rival = np.where(np.arange(len(logits)) == code, -np.inf, logits).argmax()
         margins = {str(kind): float(term[0, code] - term[0, rival]) for kind, term in terms.items()}
@@ -90,10 +93,10 @@ class FittedAuto:
 
         def evaluate(start: int) -> None:
             part = slice(start, start + step)
-            terms, described = self.combiner.terms(nodes[part])
+            terms = self.combiner.terms(nodes[part])
             logits = np.sum(list(terms.values()), axis=0).astype(np.float64)
             chosen = logits.argmax(axis=1) if codes is None else codes[part]
-            drivers[nodes[part]] = find_drivers(self.combiner, terms, described, logits, chosen)
+            drivers[nodes[part]] = find_drivers(self.combiner, nodes[part], terms, logits, chosen)
             probabilities[part] = softmax(logits)
             advance(len(logits))
 

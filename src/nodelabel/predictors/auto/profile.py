@@ -7,10 +7,11 @@ import numpy as np
 from nodelabel.dataset.attributes import Attributes
 from nodelabel.dataset.dataset import Dataset, Features
 from nodelabel.graph.structure import structural_features
+from nodelabel.predictors.auto.attribute_columns import AttributeColumns
 from nodelabel.predictors.auto.ties import Ties
 from nodelabel.scoring.normal_scores import normal_scores
 
-MOST_ATTRIBUTES = 64
+MOST_MEASUREMENTS, MOST_CATEGORIES = 64, 32
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,5 @@ def profile(dataset: Dataset, ties: Ties) -> Profile:
 
 
 def _plain_attributes(attributes: Attributes) -> Features:
-    """The measurements, and the commonest categories."""
-    numbers, names = attributes.numbers[:, :MOST_ATTRIBUTES], attributes.number_names[:MOST_ATTRIBUTES]
-    phrases = [(f"has low {name}", f"has high {name}") for name in names]
-    gappy = np.flatnonzero(np.isnan(numbers).mean(axis=0) > 0.02)
-    phrases += [(f"has a known {names[column]}", f"has no {names[column]}") for column in gappy]
-    filled = np.bincount(attributes.indicators.indices, minlength=len(attributes.indicator_names))
-    common = np.argsort(-filled, kind="stable")[: MOST_ATTRIBUTES // 2 if attributes.categories else 0]
-    having = [attributes.indicator_names[column].replace(" is ", " ", 1) for column in common]
-    phrases += [(f"does not have {name}", f"has {name}") for name in having]
-    values = np.hstack([numbers, np.isnan(numbers[:, gappy]), attributes.indicators[:, common].toarray()])
-    return Features(values, (*names, *(high for _, high in phrases[len(names) :])), tuple(phrases))
+    columns = AttributeColumns.of(attributes, MOST_MEASUREMENTS, MOST_CATEGORIES if attributes.categories else 0)
+    return Features(columns(np.arange(len(attributes.numbers))), columns.names, columns.phrases)

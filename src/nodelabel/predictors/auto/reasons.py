@@ -15,7 +15,6 @@ DRIVER_COLUMNS = 4  # the class, the two leading kinds, and the most telling tra
 NOTHING = -1
 SECOND_WORTH_NAMING = 0.25  # as a share of the first
 _KINDS = list(Kind)
-_OF_TRAITS = (Kind.PROFILE, Kind.MIX)
 # What to say where like goes with like, and where the network works the other way.
 _WORDS = {
     Kind.CONTACTS: ("its contacts lean {}", "its contacts lean away from {}, as is usual for that class"),
@@ -39,7 +38,7 @@ _WORDS = {
 }
 
 
-def find_drivers(combiner: Combiner, terms: dict[Kind, Floats], described: Floats, logits: Floats, codes: Ints) -> Ints:
+def find_drivers(combiner: Combiner, nodes: Ints, terms: dict[Kind, Floats], logits: Floats, codes: Ints) -> Ints:
     """(nodes, DRIVER_COLUMNS), by what each kind adds to the margin of `codes` over the best other class."""
     rows = np.arange(len(codes))
     others = logits.copy()
@@ -55,9 +54,9 @@ def find_drivers(combiner: Combiner, terms: dict[Kind, Floats], described: Float
     second = np.where(margins.max(axis=1) >= SECOND_WORTH_NAMING * largest, margins.argmax(axis=1), NOTHING)
     trait = np.full(len(codes), NOTHING)
     for leading in (second, first):  # the first kind's trait wins
-        for kind, traits in zip(_OF_TRAITS, (combiner.traits, combiner.mix.traits), strict=True):
+        for kind, traits in combiner.traits.items():
             driven = leading == _KINDS.index(kind)
-            trait[driven] = traits.most_telling(described[driven], codes[driven])
+            trait[driven] = traits.most_telling(nodes[driven], codes[driven])
     return np.column_stack([codes, first, second, trait])
 
 
@@ -76,7 +75,10 @@ def word_reasons(network: Network, labels: Labels, combiner: Combiner, nodes: In
         kinds = [_KINDS[index] for index in (first, second) if index != NOTHING]
         parts = [_WORDS[kind][contrary[kind]].format(name) for kind in kinds]
         if trait != NOTHING:
-            parts[[kind in _OF_TRAITS for kind in kinds].index(True)] = combiner.mix.traits.phrase(trait)
+            place = [kind in combiner.traits for kind in kinds].index(True)
+            named = combiner.traits[kinds[place]].phrase(trait)
+            # One attribute is only an example, since many may share in the answer.
+            parts[place] = f"{parts[place]} ({named})" if kinds[place] == Kind.ATTRIBUTES else named
         if total:
             parts[0] = tally(agreeing, total, name)
         return "; ".join(parts if reached else ["no path leads to a labelled node", *parts])

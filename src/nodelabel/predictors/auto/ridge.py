@@ -35,8 +35,3 @@ class Ridge:
             return cls((rotation @ solution).astype(np.float32), left_out.astype(np.float32), penalty)
 
         return min(map(solve, penalties), key=lambda ridge: float(((ridge.left_out - targets) ** 2).sum()))
-
-
-def ridge_coefficients(features: Floats, targets: Floats, penalty: float) -> Floats:
-    gram = (features.T @ features).astype(np.float64) + penalty * np.eye(features.shape[1])
-    return np.linalg.solve(gram, features.T @ targets).astype(np.float32)
