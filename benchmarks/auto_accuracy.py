@@ -1,7 +1,7 @@
 """How `auto` does with attributes, on other networks, and at finding wrong labels and choosing new ones.
 
-Run as `python -m benchmarks.auto_accuracy [attributes] [elsewhere] [audit] [suggest] [intervals] [latent]`.
-It prints Markdown.
+Run as `python -m benchmarks.auto_accuracy [STUDY ...]`, with any of: attributes, tables, elsewhere, audit, suggest,
+intervals and latent. It prints Markdown.
 """
 
 import sys
@@ -15,10 +15,15 @@ from unittest.mock import patch
 import networkx as nx
 import numpy as np
 import pandas as pd
-from sklearn.datasets import load_digits, load_wine
+from scipy.sparse import issparse, load_npz
+from sklearn.datasets import load_breast_cancer, load_digits, load_wine
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import scale
+from sklearn.svm import SVC
 
 import nodelabel as nl
 from benchmarks.harness import SHARED
@@ -70,6 +75,47 @@ def attributes() -> Iterator[dict]:
         yield row
 
 
+def _attribute_sets() -> Iterator[tuple[str, nl.Dataset, nl.Labels, object]]:
+    articles = pd.read_json(SHARED / "news" / "bbc" / "articles.jsonl.gz", lines=True).drop_duplicates("text")
+    for title, (values, classes) in {
+        "digits": load_digits(return_X_y=True),
+        "breast cancer": load_breast_cancer(return_X_y=True),
+        "BBC word counts": (CountVectorizer(min_df=3).fit_transform(articles["text"]), articles["tags"].astype(str)),
+    }.items():
+        links = nx.to_scipy_sparse_array(nx.gnm_random_graph(len(classes), 4 * len(classes), seed=0))
+        yield f"{title}, random edges", *load_labelled(links, list(classes), {"attributes": values}), values
+    for name in ("actor", "wisconsin", "chameleon_filtered", "cora", "twitch_de"):
+        path = SHARED / "graphs" / name / "features.npz"
+        yield name, *graph(name, attributes=path), load_npz(path)
+
+
+def tables() -> Iterator[dict]:
+    """Beside ordinary classifiers that see the attributes alone. Random edges can only mislead `auto`."""
+    peers = {
+        "logistic": LogisticRegression(C=10, max_iter=300),
+        "SVM": SVC(C=10),
+        "forest": RandomForestClassifier(random_state=0, n_jobs=-1),
+    }
+    for name, dataset, truth, values in _attribute_sets():
+        rows = np.array(dataset.network.ids.to_pylist(), int)
+        values, row = (TfidfTransformer().fit_transform(values) if issparse(values) else scale(values))[rows], {}
+        for share in (0.5, 0.05):
+            runs = []
+            for seed in range(2 if share * len(truth) > 400 else 8):
+                known, test = split(truth, int(share * len(truth)), seed)
+                fitted = {peer: model.fit(values[known.nodes], known.codes) for peer, model in peers.items()}
+                runs.append({peer: 100 * model.score(values[test.nodes], test.codes) for peer, model in fitted.items()})
+                runs[-1]["auto"] = accuracy(nl.predict(dataset, known), test)
+            means = pd.DataFrame(runs).mean()
+            ours = means.pop("auto")
+            row |= {
+                f"{share:.0%}: auto": ours,
+                f"{share:.0%}: lead": ours - means.max(),
+                f"{share:.0%}: over": means.idxmax(),
+            }
+        yield {"Attributes": name} | row
+
+
 def _other_networks() -> Iterator[tuple[str, nl.Dataset, nl.Labels]]:
     school = SHARED / "transactions" / "highschool2013"
     pupils = pd.read_csv(school / "labels.csv", dtype=str).query("gender != 'Unknown'")
@@ -100,7 +146,6 @@ def _other_networks() -> Iterator[tuple[str, nl.Dataset, nl.Labels]]:
 
 def _peers(dataset: nl.Dataset, known: nl.Labels) -> dict[str, np.ndarray]:
     from scipy.sparse import csr_matrix
-    from sklearn.linear_model import LogisticRegression
     from sknetwork.classification import DiffusionClassifier, PageRankClassifier
 
     matrix, seeds = csr_matrix(dataset.network.adjacency.to_scipy()), known.per_node(dataset.network.size)
@@ -216,6 +261,6 @@ def latent() -> Iterator[dict]:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    studies = {study.__name__: study for study in (attributes, elsewhere, audit, suggest, intervals, latent)}
+    studies = {study.__name__: study for study in (attributes, tables, elsewhere, audit, suggest, intervals, latent)}
     for name in sys.argv[1:] or studies:
         print(pd.DataFrame(studies[name]()).to_markdown(index=False, floatfmt=".1f"), end="\n\n", flush=True)

@@ -23,6 +23,13 @@ def test_row_i_of_a_matrix_is_the_node_named_i(tmp_path):
     assert attributes.indicators.indices.tolist() == [0, 2, 10]
 
 
+@pytest.mark.parametrize(("rare_value", "measurements"), [(3, 0), (1, 2)])
+def test_filled_columns_are_measurements_among_flags_but_words_among_counts(rare_value, measurements):
+    matrix = np.hstack([np.full((40, 2), 5.0), rare_value * np.eye(40)])
+    attributes = nl.load([(node, node + 1) for node in range(39)], attributes=matrix).attributes
+    assert (len(attributes.number_names), len(attributes.indicator_names)) == (measurements, 42 - measurements)
+
+
 def test_a_pickle_inside_a_matrix_is_refused(tmp_path):
     np.savez(tmp_path / "a.npz", format=np.array(["csr"], dtype=object))
     with pytest.raises(nl.InputError, match="cannot be read"):

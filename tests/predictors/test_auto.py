@@ -186,6 +186,26 @@ def test_one_telling_word_among_hundreds_is_found_and_named():
     assert named["has attribute 500"] + named["does not have attribute 500"] > 0.98
 
 
+def test_a_word_that_is_used_over_and_over_does_not_drown_the_rest():
+    rng, topic = np.random.default_rng(0), np.arange(600) % 3
+    counts = rng.poisson(np.where(np.arange(300) % 3 == topic[:, None], 0.15, 0.03))
+    counts[np.arange(600), rng.integers(300, size=600)] = 60
+    network = nl.load(np.column_stack([np.arange(1800) % 600, rng.integers(600, size=1800)])).network
+    truth = nl.Labels(np.arange(600), topic[np.array(network.ids.to_pylist(), int)], ("a", "b", "c"))
+    assert accuracy(nl.predict(network, truth[:30], attributes=counts), truth) > 0.72
+
+
+def test_a_few_labels_suffice_to_discount_a_useless_network():
+    beliefs = {"attributes": Belief(Kind.ATTRIBUTES, 0.6), "attributes nearby": Belief(Kind.ATTRIBUTES_NEARBY, 0.5)}
+    beliefs |= {"long walks": Belief(Kind.NEARBY, 0.5, may_be_negative=False)}
+    rng, weights = np.random.default_rng(0), []
+    for _ in range(10):
+        evidence = rng.standard_normal((3, 30, 4))
+        truth = (evidence[0] + rng.gumbel(size=(30, 4))).argmax(axis=1)
+        weights.append(Pool.fit(list(evidence), priors_over(beliefs, 30), truth, np.ones(30, bool)).weights[1:])
+    assert np.mean(weights) < 0.07
+
+
 def test_a_few_labels_suffice_to_discount_useless_attributes():
     beliefs = {"long walks": Belief(Kind.NEARBY, 0.5)}
     beliefs |= {str(piece): Belief(Kind.ATTRIBUTES, 0.3, may_be_negative=False) for piece in range(6)}

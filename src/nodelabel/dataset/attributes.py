@@ -123,7 +123,7 @@ def _read_npz(path: str | os.PathLike[str]) -> csr_array:
 
 
 def _from_matrix(source: Source, name: str, dataset: Dataset) -> Attributes:
-    """Row i describes the node whose id is i. Columns that are mostly filled count as measurements."""
+    """Row i describes the node whose id is i. Well-filled columns are measurements, unless the rest are counts."""
     from scipy.sparse import csr_array, vstack
 
     if source.ndim != 2 or source.dtype.kind not in "biuf":
@@ -136,7 +136,10 @@ def _from_matrix(source: Source, name: str, dataset: Dataset) -> Attributes:
         raise InputError(f"{name} holds an infinite value. Replace it with a number, or NaN for missing.")
     filled = np.bincount(matrix.indices, minlength=matrix.shape[1])
     graded = np.bincount(matrix.indices, matrix.data != 1, minlength=matrix.shape[1]) > 0
-    dense = (graded & (filled > 0.2 * (row_of_node >= 0).sum())) | (matrix.shape[1] <= 32)
+    dense = graded & (filled > 0.2 * (row_of_node >= 0).sum())
+    if 2 * dense.sum() < graded.sum():  # counts or tf-idf, whose commonest words are still only words
+        dense[:] = False
+    dense |= matrix.shape[1] <= 32
     numbers, indicators = matrix[:, dense].toarray(), matrix[:, ~dense]
     numbers[row_of_node < 0] = np.nan
     indicators.data = np.nan_to_num(indicators.data)

@@ -56,11 +56,18 @@ def _nearby_views(own: Floats, ties: Ties) -> list[View]:
 
 
 def _coordinates(attributes: Attributes) -> Floats:
-    """Measurements as normal scores, and categories or words weighted by rarity, cut to their leading directions."""
+    """Measurements as normal scores, and categories or words weighted by rarity, cut to their leading directions.
+
+    Each column of a table counts alike. A matrix's words together count as much as its measurements together.
+    """
     size = len(attributes.numbers)
     rank = int(np.clip(MOST_ATTRIBUTE_CELLS // size // 4, 16, ATTRIBUTE_RANK))
-    numbers = normal_scores(attributes.numbers) / np.float32(np.sqrt(max(attributes.numbers.shape[1], 1)))
+    columns = len(attributes.categories) or max(attributes.numbers.shape[1], 1)
+    numbers = normal_scores(attributes.numbers) / np.float32(np.sqrt(columns))
     words = attributes.indicators.astype(np.float32)
+    words.eliminate_zeros()
+    if words.nnz:  # a word's tenth use says less than its first
+        words.data = np.sign(words.data) * np.log1p(np.abs(words.data) / np.median(np.abs(words.data)))
     words.data *= np.log1p(size / np.bincount(words.indices, minlength=1).clip(1))[words.indices]
     lengths = np.sqrt(words.multiply(words).sum(axis=1))
     words.data /= np.repeat(lengths, np.diff(words.indptr)) + 1e-20

@@ -15,6 +15,7 @@ from nodelabel.scoring.log_linear import Prior
 JOINT_SPREAD = 0.5
 EXAMPLES_FOR_HALF_TRUST = 10
 ODDS_OF_USELESS_ATTRIBUTES = 0.3
+GAIN_OF_ATTRIBUTES_ALONE = 1.5  # they no longer share the answer with other evidence
 _OF_ATTRIBUTES = (Kind.ATTRIBUTES, Kind.ATTRIBUTES_NEARBY)
 _IN_EVERY_REGIME = (*_OF_ATTRIBUTES, Kind.CLASS_SIZES)
 
@@ -84,16 +85,26 @@ REGIMES = {
 
 
 def priors_over(beliefs: dict[str, Belief], examples: int) -> list[Prior]:
-    """The general beliefs first, and then each regime. With attributes, each comes again as if they were useless."""
+    """The general beliefs first, and then each regime.
+
+    With attributes, each comes again as if they were useless, and a last one has nothing but them.
+    """
     cases = [(list(beliefs.values()), 1.0)]
     cases += [([regime.belief(*item) for item in beliefs.items()], regime.odds) for regime in REGIMES.values()]
     if any(belief.kind in _OF_ATTRIBUTES for belief in beliefs.values()):
         cases += [(list(map(_without_attributes, listed)), odds * ODDS_OF_USELESS_ATTRIBUTES) for listed, odds in cases]
+        cases.append((list(map(_with_attributes_alone, beliefs.values())), 1.0))
     return [prior_of([earned(belief, examples) for belief in listed], JOINT_SPREAD, odds) for listed, odds in cases]
 
 
 def _without_attributes(belief: Belief) -> Belief:
     return replace(belief, mean=0.0, spread=0.05) if belief.kind in _OF_ATTRIBUTES else belief
+
+
+def _with_attributes_alone(belief: Belief) -> Belief:
+    if belief.kind == Kind.ATTRIBUTES:
+        return replace(belief, mean=belief.mean * GAIN_OF_ATTRIBUTES_ALONE)
+    return belief if belief.kind == Kind.CLASS_SIZES else replace(belief, mean=0.0, spread=0.04)
 
 
 def earned(belief: Belief, examples: int) -> Belief:
