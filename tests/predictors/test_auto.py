@@ -7,12 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist, cosine
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
 import nodelabel as nl
 from nodelabel import simulate
 from nodelabel.predictors.auto import collective, holdout, lookalikes, network_views, ties
-from nodelabel.predictors.auto.evidence import Belief, Kind
+from nodelabel.predictors.auto.combiner import Combiner
+from nodelabel.predictors.auto.evidence import Belief, Evidence, Kind
 from nodelabel.predictors.auto.forest import Forest, Tree
 from nodelabel.predictors.auto.gaussian import GaussianFeatures
 from nodelabel.predictors.auto.network_evidence import network_evidence
@@ -215,6 +216,18 @@ def test_a_few_labels_suffice_to_discount_useless_attributes():
         truth = (evidence[0] + rng.gumbel(size=(40, 4))).argmax(axis=1)
         weights.append(Pool.fit(list(evidence), priors_over(beliefs, 40), truth, np.ones(40, bool)).weights[1:])
     assert np.mean(weights) < 0.06
+
+
+def test_confidence_is_corrected_where_clear_cases_are_overstated_and_doubtful_ones_understated():
+    dataset, rng = nl.Dataset(simulate.network(5000, 10_000, seed=1).network), np.random.default_rng(0)
+    stated = (rng.standard_normal((5000, 12)) * rng.uniform(0.5, 5, (5000, 1))).astype(np.float32)
+    real = stated * (1.7 - softmax(stated, axis=1).max(axis=1, keepdims=True))
+    truth = nl.Labels(np.arange(5000), (real + rng.gumbel(size=real.shape)).argmax(axis=1), tuple("abcdefghijkl"))
+    plan, rest = holdout.Holdout.plan(dataset.network, truth[:4000], rng), np.arange(4000, 5000)
+    evidence = {"vote": Evidence(Belief(Kind.CONTACTS, 1.0), stated[plan.hidden.nodes], stated.__getitem__)}
+    combiner = Combiner.fit(evidence, profile(dataset, ties.Ties.of(dataset.network)), None, plan, rng)
+    found = sum(combiner.terms(rest).values())
+    assert np.abs(softmax(found, axis=1).max(axis=1) - softmax(real[rest], axis=1).max(axis=1)).mean() < 0.02
 
 
 def test_it_says_when_the_labelled_nodes_are_unlike_the_rest():

@@ -19,12 +19,12 @@ class Prior:
 
 
 def softmax(logits: Floats) -> Floats:
-    mass = np.exp(logits - _row_max(logits)[..., None])
+    mass = np.exp(logits - row_max(logits)[..., None])
     mass /= np.einsum("...k->...", mass)[..., None]  # faster than sum along a short axis
     return mass
 
 
-def _row_max(values: Floats) -> Floats:
+def row_max(values: Floats) -> Floats:
     """NumPy's own is ten times slower on many short rows."""
     is_tall = values.shape[-1] <= 32 and values.size > 200 * values.shape[-1]
     return reduce(np.maximum, np.moveaxis(values, -1, 0)) if is_tall else values.max(axis=-1)

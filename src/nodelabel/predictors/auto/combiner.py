@@ -17,9 +17,12 @@ from nodelabel.predictors.auto.mix import Mix
 from nodelabel.predictors.auto.pool import Pool
 from nodelabel.predictors.auto.priors import earned, prior_of, priors_over
 from nodelabel.predictors.auto.traits import Traits
+from nodelabel.scoring.log_linear import row_max, softmax
 
 TRUST_IN_POOL = Belief(Kind.MIX, 0.97, 0.1, may_be_negative=False)
 TRUST_IN_MIX = Belief(Kind.MIX, 0.03, 0.2, may_be_negative=False)
+# With many classes, the pool is too sure of its clear cases and too unsure of the rest.
+TRUST_IN_SURENESS, USUAL_SURENESS = Belief(Kind.MIX, 0.0, 0.2), 0.7
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Combiner:
     pool: Pool
     traits: dict[Kind, Traits]
     mix: Mix
-    final: Pool  # of the first pool and the mix's correction
+    final: Pool  # of the first pool, the same times its sureness, and the mix's correction
 
     @classmethod
     def fit(
@@ -49,23 +52,25 @@ class Combiner:
         sizes = evidence["class sizes"]
         undented = pool.hidden + pool.hidden_weights[:, -1:] * (sizes.at(holdout.hidden.nodes) - sizes.hidden)
         mix = Mix.fit(profile, passed, undented, holdout, rng)
-        trust = prior_of([TRUST_IN_POOL, earned(TRUST_IN_MIX, int(usable.sum()))])
+        trust = prior_of([TRUST_IN_POOL, TRUST_IN_SURENESS, earned(TRUST_IN_MIX, int(usable.sum()))])
         # A class's only label stands for the classes that have none yet (Good and Turing), so it tempers confidence.
         unseen = ~usable & (2 * usable.sum() >= len(usable))
-        final = Pool.fit([pool.hidden, mix.hidden], [trust], truth, usable, unseen)
+        pieces = [pool.hidden, pool.hidden * _sureness(pool.hidden), mix.hidden]
+        final = Pool.fit(pieces, [trust], truth, usable, unseen)
         return cls(list(evidence.values()), pool, traits | {Kind.MIX: mix.traits}, mix, final)
 
     def terms(self, nodes: Ints) -> dict[Kind, Floats]:
         """The parts that sum to the nodes' log-odds."""
         pooled = _by_kind((piece.belief.kind, weight * piece.at(nodes)) for piece, weight in self._weighted())
-        trust, trust_in_mix = self.final.weights
-        terms = {kind: trust * term for kind, term in pooled.items()}
+        logits = np.sum(list(pooled.values()), axis=0)
+        trust, trust_in_mix = self._trust(logits)
+        terms: dict[Kind, Floats] = {kind: trust * term for kind, term in pooled.items()}
         if trust_in_mix:
-            terms[Kind.MIX] = trust_in_mix * self.mix.correction(nodes, np.sum(list(pooled.values()), axis=0))
+            terms[Kind.MIX] = trust_in_mix * self.mix.correction(nodes, logits)
         return terms
 
     def hidden_terms(self) -> dict[Kind, Floats]:
-        trust, trust_in_mix = self.final.weights
+        trust, trust_in_mix = self._trust(self.pool.hidden)
         pooled = [(piece.belief.kind, trust * weight * piece.hidden) for piece, weight in self._weighted()]
         return _by_kind([*pooled, (Kind.MIX, trust_in_mix * self.mix.hidden)])
 
@@ -73,11 +78,20 @@ class Combiner:
         """Whether, on this network, evidence of this kind for a class speaks against that class."""
         return sum(weight for piece, weight in self._weighted() if piece.belief.kind == kind) < 0
 
+    def _trust(self, logits: Floats) -> tuple[Floats, float]:
+        """The weight of the pool's `logits` at each node, as a column, and that of the correction."""
+        usual, slope, in_mix = self.final.weights.tolist()
+        return np.maximum(usual + slope * _sureness(logits), 0), in_mix
+
     def _weighted(self) -> list[tuple[Evidence, float]]:
         """Evidence without weight is never computed."""
         return [
             (piece, weight) for piece, weight in zip(self.evidence, self.pool.weights.tolist(), strict=True) if weight
         ]
+
+
+def _sureness(logits: Floats) -> Floats:
+    return row_max(softmax(logits))[:, None] - USUAL_SURENESS
 
 
 def _by_kind(terms: Iterable[tuple[Kind, Floats]]) -> dict[Kind, Floats]:
