@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
@@ -53,8 +55,21 @@ class Files:
         self.__dict__.pop("_made", None)  # so that this process is small while another is measured
         return edges, labels
 
-    def predict(self, method: str, repeats: int = 1) -> Timing:
-        return time_process(NODELABEL, "predict", *self.paths, "--method", method, "--out", OUT, repeats=repeats)
+    def attributes(self) -> Path:
+        """Twenty measurements, each of which says a little about the class."""
+
+        def write(path: Path) -> None:
+            labels, rng = self._made.labels, np.random.default_rng(0)
+            codes = pc.dictionary_encode(labels["label"]).combine_chunks().indices.to_numpy()
+            values = rng.normal(0, 0.2, (20, self.classes))[:, codes] + rng.standard_normal((20, len(codes)))
+            columns = {f"x{index}": column.round(3) for index, column in enumerate(values)}
+            write_table(pa.table({"node": labels["node"]} | columns), path)
+
+        return self._file("attributes", write)
+
+    def predict(self, method: str, repeats: int = 1, *options: object) -> Timing:
+        call = NODELABEL, "predict", *self.paths, "--method", method, "--out", OUT, *options
+        return time_process(*call, repeats=repeats)
 
     def script(self, method: str, repeats: int = 1) -> Timing:
         return time_process(sys.executable, PEERS / "polars_scipy.py", method, *self.paths, OUT, repeats=repeats)

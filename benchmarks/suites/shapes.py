@@ -26,3 +26,8 @@ def run(scale: float) -> Iterator[Row]:
         yield Row(
             "`auto`, the same", files.predict("auto"), f"{SCRIPT}, harmonic", script, f"accuracy {files.accuracy():.1%}"
         )
+    for files in (Files(edges // 3), Files(10 * edges // 3)):
+        plain, ours = files.predict("auto"), files.predict("auto", 1, "--attributes", files.attributes())
+        yield Row(
+            f"`auto`, 20 attributes, {files}", ours, "itself without them", plain, f"accuracy {files.accuracy():.1%}"
+        )
