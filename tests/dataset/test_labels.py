@@ -173,3 +173,18 @@ def test_a_loaded_dataset_is_left_as_it_was():
     for _ in range(2):
         assert len(load_labelled(dataset, None, {})[0].reading.notes) == 1
     assert not dataset.reading.notes
+
+
+@pytest.mark.parametrize("name", ["label", "department"])
+def test_a_named_series_saved_as_csv(file, name):
+    assert labels_of(file("l.csv", pd.Series(EXPECTED, name=name).to_csv())) == EXPECTED
+    numbers = file("n.csv", pd.Series([1, 0, 1], name=name).to_csv())
+    assert labels_of(numbers, [(0, 1), (1, 2)]) == {"0": "1", "1": "0", "2": "1"}
+    with pytest.raises(nl.InputError, match=r"row 1.*is empty"):
+        labels_of(file("damaged.csv", ",senior\ncat,senior\ndan,other\n"))
+
+
+def test_attributes_saved_from_a_series_keep_their_first_row(file):
+    ages = file("ages.csv", pd.Series({"ann": 31, "bob": 45, "cat": 27}, name="age").to_csv())
+    attributes = nl.load([("ann", "bob"), ("bob", "cat")], attributes=ages).attributes
+    assert attributes.numbers.ravel().tolist() == [31, 45, 27]

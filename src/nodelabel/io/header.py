@@ -36,9 +36,11 @@ def find_start(rows: Rows, words: Collection[str], header: bool | None) -> Start
         return Start(0, True)
     usual = usual_width([[cell for cell in row if cell] for row in rows])
     first = next((index for index, row in enumerate(rows[:MOST_TITLE_ROWS]) if _filled(row) >= min(usual, 2)), 0)
-    if header or _is_header(rows[first], rows[first + 1 :], words):
+    if _is_header(rows[first], rows[first + 1 :], words):
         return Start(first, True)
-    return Start(0, False)
+    if _is_name_of_series(rows, words):
+        return Start(0, True)
+    return Start(first, True) if header else Start(0, False)
 
 
 def row_of_names(rows: Rows, words: Collection[str], fewest: int = 2) -> int | None:
@@ -79,6 +81,14 @@ def _are_names_from_r(rows: Rows) -> bool:
     """R calls nameless columns V1, V2 and so on, and a vector x. The column of row names stays without a name."""
     is_default = re.fullmatch(r",x|,?V1,V2(,V\d+)*", ",".join(rows[0]))
     return bool(is_default) and not any(re.fullmatch(r"V\d+", cell) for row in rows[1:] for cell in row)
+
+
+def _is_name_of_series(rows: Rows, words: Collection[str]) -> bool:
+    """pandas leaves the index of a series without a name, so the header fills one cell, as a title does."""
+    if len(rows) < 2 or len(rows[0]) != 2 or rows[0][0]:
+        return False
+    is_word = not re.search(r"[\d@]", rows[0][1]) and not any(rows[0][1] in row for row in rows[1:])
+    return is_word or _is_header(rows[0], rows[1:], words)
 
 
 def _above_words(rows: Rows) -> bool:
