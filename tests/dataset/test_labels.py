@@ -188,3 +188,17 @@ def test_attributes_saved_from_a_series_keep_their_first_row(file):
     ages = file("ages.csv", pd.Series({"ann": 31, "bob": 45, "cat": 27}, name="age").to_csv())
     attributes = nl.load([("ann", "bob"), ("bob", "cat")], attributes=ages).attributes
     assert attributes.numbers.ravel().tolist() == [31, 45, 27]
+
+
+@pytest.mark.parametrize("index", [range(12), range(3, 39, 3)])
+def test_known_positives_whose_row_numbers_are_also_ids(file, index):
+    ring = [(node, (node + 1) % 60) for node in range(60)]
+    ids = pd.Series(range(40, 52), index, name="customer")
+    from_r = '"","x"\n' + "".join(f'"{row}",{node}\n' for row, node in ids.items())
+    for source in ids, ids.rename(None), ids.to_frame(), file("p.csv", ids.to_csv()), file("r.csv", from_r):
+        assert labels_of(source, ring, one_class_ok=True) == dict.fromkeys(map(str, ids), "positive")
+    assert labels_of(ids % 2, ring, one_class_ok=True) == {str(row): str(node % 2) for row, node in ids.items()}
+
+
+def test_a_short_series_of_positives_is_not_read_as_classes():
+    assert labels_of(pd.Series([2]), [(0, 1), (1, 2)], one_class_ok=True) == {"2": "positive"}

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, node_column, read_node_table
+from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, is_row_index, node_column, read_node_table
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.cells import MISSING
 from nodelabel.io.dates import UNREAD, DateError, read_times
@@ -23,8 +23,7 @@ from nodelabel.io.frames import library_of
 from nodelabel.io.log_columns import holds_dates
 from nodelabel.io.paths import user_path
 from nodelabel.io.spellings import group_spellings
-from nodelabel.io.table import Table, name_key
-from nodelabel.io.tables import FRAME_INDEX
+from nodelabel.io.table import Table
 from nodelabel.io.text import check_expansion
 
 if TYPE_CHECKING:
@@ -160,7 +159,7 @@ def _from_table(table: Table, node: str, dataset: Dataset, options: ReadOptions)
     first = np.where(nodes >= 0, rows[nodes], np.arange(len(nodes)))
     values: np.ndarray
     for column in table.columns:
-        if column == node or _is_row_index(table, column):
+        if column == node or is_row_index(table, column):
             continue
         measured = _times(table, column, options) if holds_dates(table, column) else _numbers(table, column, dataset)
         if measured is not None:
@@ -188,12 +187,6 @@ def _from_table(table: Table, node: str, dataset: Dataset, options: ReadOptions)
         raise InputError(f"{table.name} has no attribute that two nodes share or that is a number. Check the file.")
     matrix = np.column_stack([np.empty((size, 0)), *numbers.values()])
     return Attributes(matrix, tuple(numbers), hstack(blocks, format="csr"), tuple(names), categories)
-
-
-def _is_row_index(table: Table, column: str) -> bool:
-    """As pandas saves it, and as it names it on reading it back."""
-    is_nameless = table.has_header and column == "1" == table.columns[0]
-    return is_nameless or column == FRAME_INDEX or name_key(column) == "unnamed0"
 
 
 def _numbers(table: Table, column: str, dataset: Dataset) -> Floats | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, node_column, read_node_table
+from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, is_row_index, node_column, read_node_table
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.cells import MISSING, sample_text
 from nodelabel.io.frames import column_of, is_column, library_of, spell
@@ -100,8 +100,10 @@ def _label_table(source: Source, dataset: Dataset, list_ok: bool) -> Table:
             return members
     if is_series and not (list_ok and name_key(str(source.name)) in NODE_NAMES):
         pairs = _from_pairs(source.index, source)
-        if not list_ok or (find_nodes(dataset, pairs.ids("node")) >= 0).any():  # else the index is only row numbers
+        if not list_ok:
             return pairs
+        if (find_nodes(dataset, pairs.ids("node")) >= 0).any() and not _lists_nodes(pairs, dataset):
+            return pairs  # else the index is only row numbers
     is_flat = (
         isinstance(source, list | np.ndarray)
         and len(source)
@@ -112,7 +114,20 @@ def _label_table(source: Source, dataset: Dataset, list_ok: bool) -> Table:
     table = read_node_table(source, dataset, HEADER_WORDS, "the labels")
     if table.delimiter == " " and list_ok and (find_nodes(dataset, table.ids(table.columns[0])) < 0).all():
         table = read_table(source, header_words=HEADER_WORDS, split_on_spaces=False)  # a list of names with spaces
+    if list_ok and len(table.columns) == 2 and is_row_index(table, table.columns[0]) and _lists_nodes(table, dataset):
+        return replace(table, arrow=table.arrow.select([1]).rename_columns(["node"]))
     return table
+
+
+def _lists_nodes(table: Table, dataset: Dataset) -> bool:
+    """Whether the values beside an index are ids. Row numbers may be ids by chance, but classes would repeat."""
+    index, values = table.columns
+    counts_rows = all(
+        cell.as_py() == str(row) for row, cell in enumerate(table.text(index)[:FEWEST_ROWS_TO_TELL_NAMES])
+    )
+    if not holds_names(table, values, 1 if counts_rows else FEWEST_ROWS_TO_TELL_NAMES):
+        return False
+    return bool((find_nodes(dataset, table.ids(values)) >= 0).mean() > 0.5)
 
 
 def _from_pairs(nodes: Source, labels: Source) -> Table:

@@ -83,6 +83,12 @@ def node_column(table: Table, dataset: Dataset, chosen: str | None, other_than: 
     return best[0]
 
 
+def is_row_index(table: Table, column: str) -> bool:
+    """As pandas saves it, and as it names it on reading it back."""
+    is_nameless = table.has_header and column == "1" == table.columns[0]
+    return is_nameless or column == FRAME_INDEX or name_key(column) == "unnamed0"
+
+
 def _other_id_columns(table: Table, *taken: str | None) -> list[str]:
     return [column for column in table.columns if name_key(column) in NODE_NAMES and column not in taken]
 
