@@ -197,6 +197,7 @@ def test_known_positives_whose_row_numbers_are_also_ids(file, index):
     from_r = '"","x"\n' + "".join(f'"{row}",{node}\n' for row, node in ids.items())
     for source in ids, ids.rename(None), ids.to_frame(), file("p.csv", ids.to_csv()), file("r.csv", from_r):
         assert labels_of(source, ring, one_class_ok=True) == dict.fromkeys(map(str, ids), "positive")
+    assert len(labels_of(ids.to_frame(), ring, one_class_ok=True, node_column="customer")) == 12
     assert labels_of(ids % 2, ring, one_class_ok=True) == {str(row): str(node % 2) for row, node in ids.items()}
 
 

@@ -114,8 +114,9 @@ def _label_table(source: Source, dataset: Dataset, list_ok: bool) -> Table:
     table = read_node_table(source, dataset, HEADER_WORDS, "the labels")
     if table.delimiter == " " and list_ok and (find_nodes(dataset, table.ids(table.columns[0])) < 0).all():
         table = read_table(source, header_words=HEADER_WORDS, split_on_spaces=False)  # a list of names with spaces
-    if list_ok and len(table.columns) == 2 and is_row_index(table, table.columns[0]) and _lists_nodes(table, dataset):
-        return replace(table, arrow=table.arrow.select([1]).rename_columns(["node"]))
+    is_indexed = len(table.columns) == 2 and is_row_index(table, table.columns[0]) and not table.first_of({"label"})
+    if list_ok and is_indexed and _lists_nodes(table, dataset):
+        return replace(table, arrow=table.arrow.select([1]))
     return table
 
 
