@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import nodelabel as nl
@@ -305,3 +306,26 @@ def test_nodes_without_evidence_do_not_lead_the_ranking_for_a_rare_target():
 def test_a_target_that_no_split_can_test_is_pointed_out():
     result = nl.compare([(1, 2), (2, 3)], {1: "spy", 2: "clerk", 3: "clerk"}, methods="vote", target="spy")
     assert "No ranking could be judged" in repr(result)
+
+
+def test_splits_and_groups_may_be_indexed_by_node(file, tmp_path):
+    parts = pd.Series({"a": "train", "d": "train", "b": "test"}, name="part")
+    parts.to_frame().to_parquet(tmp_path / "split.parquet")
+    numbered = parts.rename_axis("page").reset_index()
+    for split in parts, parts.to_frame(), file("s.csv", parts.to_csv()), tmp_path / "split.parquet", numbered:
+        assert nl.compare(*SQUARE, methods="vote", split=split).splits_table()["node"].to_pylist() == ["a", "d", "b"]
+    schools = pd.Series(dict(zip("abcde", "PQPQQ", strict=True)), name="school")
+    for groups in schools, file("g.csv", schools.rename_axis("node").reset_index().to_csv()):
+        splits = nl.compare(*SQUARE, methods="vote", groups=groups).splits
+        assert {tuple(split.train) for split in splits} == {(0, 2), (1, 3, 4)}
+
+
+def test_labels_that_a_split_leaves_out_are_counted():
+    result = nl.compare(*SQUARE, methods="vote", split={"a": "train", "d": "train", "b": "test"})
+    assert "2 labelled nodes have no row" in repr(result)
+
+
+def test_groups_too_uneven_for_the_share_are_pointed_out(made):
+    uneven = compare(made, "vote", groups={f"n{node}": int(node < 20) for node in range(200)}, repeats=10)
+    assert "trained on 10% to 90% of the labels" in repr(uneven)
+    assert "trained on" not in repr(compare(made, "vote", groups={f"n{node}": node // 10 for node in range(200)}))

@@ -22,6 +22,7 @@ from nodelabel.dataset.options import Path, ReadOptions, Source
 from nodelabel.io.paths import user_path
 from nodelabel.predictors import registry
 from nodelabel.predictors.protocol import Predictor
+from nodelabel.scoring.splits import Split
 from nodelabel.study import fingerprints, standings
 from nodelabel.study.design import Design
 from nodelabel.study.plan import NetworkPlan, read_plan
@@ -30,6 +31,7 @@ from nodelabel.study.store import StoredTrials, open_store
 from nodelabel.study.trials import Memory, Trials
 
 Methods: TypeAlias = str | Predictor | Sequence[str | Predictor] | Mapping[str, str | Predictor]
+SHARE_TOLERANCE = 0.1
 
 
 def compare(
@@ -140,6 +142,8 @@ def _compare(
     given, split_notes = (None, []) if split is None else read_splits(split, dataset, labels, online=online)
     units, group_notes = (None, []) if groups is None else read_groups(groups, dataset, labels)
     splits, tasks = design.splits(labels, given, units), {task.name: task for task in design.tasks(labels)}
+    if units is not None and not given:
+        group_notes += _missed_share(splits, design.share)
     # A graph file's node attributes may hold the hidden labels.
     blind = dataset if dataset.node_table is None else replace(dataset, node_table=None)
     trials = Trials(blind, design, tasks, splits, predictors)
@@ -170,6 +174,15 @@ def _compare(
         name: own.curves for name in predictors for job, own in trials.done.items() if job.method == name and own.curves
     }
     return Comparison(table, summary, standings.repeats_table(trials), dataset, labels, splits, curves), trials
+
+
+def _missed_share(splits: list[Split], share: float) -> list[str]:
+    """Few or uneven groups cannot be split in the share that the summary names."""
+    shares = [len(split.train) / (len(split.train) + len(split.test)) for split in splits]
+    if all(abs(own - share) <= SHARE_TOLERANCE for own in shares):
+        return []
+    span = " to ".join(dict.fromkeys(f"{own:.0%}" for own in (min(shares), max(shares))))
+    return [f"To keep the groups whole, methods trained on {span} of the labels, not {share:.0%}."]
 
 
 def _expanded(names: str) -> list[str]:

@@ -10,11 +10,11 @@ from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.dataset.nodes import NODE_NAMES, find_nodes
+from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, is_row_index, read_node_table
 from nodelabel.dataset.options import Source
+from nodelabel.io.frames import library_of
 from nodelabel.io.ids import number_ids
 from nodelabel.io.table import Table, name_key
-from nodelabel.io.tables import read_table
 from nodelabel.scoring.splits import Split
 
 TRAIN, TEST, UNUSED = 0, 1, 2
@@ -30,7 +30,7 @@ GROUP_NAMES = ("group", "groupid", "cluster")
 
 def read_splits(source: Source, dataset: Dataset, labels: Labels, *, online: bool) -> tuple[list[Split], list[str]]:
     """From the columns node, part and, for several splits, repeat. Also return notes for the user."""
-    table = read_table(source, header_words={*NODE_NAMES, *PART_NAMES, *REPEAT_NAMES}, role="the split")
+    table = _read(source, dataset, (*PART_NAMES, *REPEAT_NAMES), "the split")
     repeat = _named(table, REPEAT_NAMES, other_than=_named(table, PART_NAMES))
     node, part = _node_and_value(table, PART_NAMES, repeat)
     positions, notes = _positions(table, node, dataset, labels)
@@ -41,6 +41,8 @@ def read_splits(source: Source, dataset: Dataset, labels: Labels, *, online: boo
         raise table.error(row, f"the part is {table.text(part)[row].as_py()!r}. Write train, test or val.")
     if unused := int((parts == UNUSED).sum()):
         notes.append(f"{table.name}: {unused:,} rows are neither train nor test, and their labels were not used.")
+    if missing := len(labels) - len(np.unique(positions[positions >= 0])):
+        notes.append(f"{table.name}: {missing:,} labelled nodes have no row, and their labels were not used.")
     names, (repeat_of_row,) = number_ids(table.text(repeat)) if repeat else ([""], (np.zeros(len(table), int),))
     order = np.argsort(repeat_of_row, kind="stable")
     rows_of = np.split(order, np.flatnonzero(np.diff(repeat_of_row[order])) + 1)
@@ -56,7 +58,7 @@ def read_splits(source: Source, dataset: Dataset, labels: Labels, *, online: boo
 
 def read_groups(source: Source, dataset: Dataset, labels: Labels) -> tuple[Ints, list[str]]:
     """The group of each label, numbered from 0 by first member. A node without one is a group of its own."""
-    table = read_table(source, header_words={*NODE_NAMES, *GROUP_NAMES}, role="the groups")
+    table = _read(source, dataset, GROUP_NAMES, "the groups")
     node, column = _node_and_value(table, GROUP_NAMES, None)
     positions, notes = _positions(table, node, dataset, labels)
     names = pc.binary_join(pc.utf8_split_whitespace(pc.utf8_lower(table.ids(column).cast(pa.string()))), " ")
@@ -77,6 +79,12 @@ def splits_table(splits: list[Split], ids: pa.Array) -> pa.Table:
     return pa.table({"node": ids.take(np.concatenate(sides)), "part": parts, "repeat": side_of_row // 2 + 1})
 
 
+def _read(source: Source, dataset: Dataset, names: tuple[str, ...], role: str) -> Table:
+    if "pandas" in library_of(source) and source.ndim == 1:
+        source = source.to_frame(names[0])
+    return read_node_table(source, dataset, {*NODE_NAMES, *names}, role)
+
+
 def _named(table: Table, keys: tuple[str, ...], other_than: str | None = None) -> str | None:
     """The column with the earliest of these names."""
     columns = [column for column in table.columns if column != other_than]
@@ -87,7 +95,10 @@ def _node_and_value(table: Table, value_names: tuple[str, ...], taken: str | Non
     value = _named(table, value_names)
     node = _named(table, ("node", "nodeid", "id")) or table.first_of(NODE_NAMES)
     rest = [column for column in table.columns if column not in (node, value, taken)]
-    if not (node and value) and len(rest) != (not node) + (not value):
+    needed = (not node) + (not value)
+    if len(rest) > needed and is_row_index(table, rest[0]):  # it holds the ids only where no other column can
+        del rest[0]
+    if needed and len(rest) != needed:
         raise InputError(
             f"{table.name} has {examples(table.columns, 20)}. Give it the columns node and {value_names[0]}."
         )
