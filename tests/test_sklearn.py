@@ -131,3 +131,17 @@ def test_activity_needs_times():
 def test_ids_may_be_tuples_as_in_a_networkx_grid():
     model = NodeClassifier(nx.grid_2d_graph(4, 4), method="harmonic").fit(pd.Series([(0, 0), (3, 3)]), [0, 1])
     assert model.predict(pd.Series([(0, 1), (3, 2)])).tolist() == [0, 1]
+
+
+def test_fitting_again_reads_a_network_that_has_changed():
+    graph = nx.Graph(PATH)
+    model = NodeClassifier(graph, method="vote").fit([1, 5], ["a", "b"])
+    graph.add_edge(5, 99)
+    assert model.fit([1, 5], ["a", "b"]).predict([99]).tolist() == ["b"]
+    assert clone(model).fit([1, 5], ["a", "b"]).dataset_ is model.dataset_
+
+
+@pytest.mark.parametrize("labels", [["a", None, "b"], pd.Series(["a", np.nan, "b"]), [0, np.nan, 1]])
+def test_unlabelled_rows_are_refused_with_advice(labels):
+    with pytest.raises(nl.InputError, match="Leave unlabelled nodes out"):
+        NodeClassifier(PATH, method="vote").fit([1, 2, 5], labels)

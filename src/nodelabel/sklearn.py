@@ -37,6 +37,7 @@ class _OnNetwork(BaseEstimator):
     """Clones share the network, so it is read once, and work that needs no labels is done once."""
 
     network: Source
+    _loaded: list[tuple[Source, Dataset]]
 
     def __sklearn_clone__(self) -> Self:
         params = self.get_params(deep=False)
@@ -66,6 +67,8 @@ class _OnNetwork(BaseEstimator):
 
     def _start_fit(self, X: Any) -> Ints:
         """Set `dataset_`, and return the node of each row or -1."""
+        if hasattr(self, "dataset_"):  # the file or graph may have changed since the last fit
+            self._loaded = []
         self.dataset_, ids = self._load(), _ids(X)
         nodes = find_nodes(self.dataset_, ids)
         absent = examples(ids.filter(nodes < 0)[:4].to_pylist())
@@ -107,6 +110,8 @@ class NodeClassifier(ClassifierMixin, _OnNetwork):
         check_seed(self.seed)
         predictor = registry.create(self.method, self.params)
         y = column_or_1d(y, warn=True)
+        if missing := column_of(y).null_count:
+            raise InputError(f"Rows of y without a label: {missing:,}. Leave unlabelled nodes out of X and y.")
         check_classification_targets(y)
         nodes = self._start_fit(X)
         check_consistent_length(nodes, y)
