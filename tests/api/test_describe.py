@@ -53,3 +53,8 @@ def test_one_of_a_thing_is_singular():
     summary = repr(nl.describe([("a", "a")], ["a"]))
     assert "1 nodes" not in summary
     assert "1 classes" not in summary
+
+
+def test_a_graph_without_nodes_is_refused():
+    with pytest.raises(nl.InputError, match="has no nodes"):
+        nl.describe(nx.Graph())

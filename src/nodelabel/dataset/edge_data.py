@@ -90,6 +90,8 @@ def _from_edges(edges: EdgeList, kind: str, options: ReadOptions, aliases: dict[
     for option in ("since", "until", "min_messages"):
         if options.get(option) is not None:
             raise InputError(f"--{option.replace('_', '-')} needs a log or mail, and {edges.name} has no time column.")
+    if not len(edges.ids):
+        raise InputError(f"{edges.name} has no nodes. Check that it is the right one.")
     ids, source, target, node_table = edges.ids, edges.source, edges.target, edges.node_table
     if node_table is not None:
         named = node_table.arrow.rename_columns(
