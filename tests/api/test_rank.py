@@ -107,3 +107,11 @@ def test_positives_that_are_all_hubs_are_pointed_out():
     hubs = sorted(graph, key=graph.degree)[-20:]
     assert "known positives differ from the rest" in repr(nl.rank(graph, hubs, method="spreading"))
     assert "differ from the rest" not in repr(nl.rank(graph, list(graph)[10::20], method="spreading"))
+
+
+@pytest.mark.parametrize("labelled", [590, 600])
+def test_a_top_that_keeps_every_node_is_judged_like_none(labelled, planted):
+    dataset, truth = planted
+    known = dict(list(truth.items())[:labelled])
+    topped, whole = (nl.rank(dataset, known, target="B", method="harmonic", top=top) for top in (20, None))
+    assert topped.summary == whole.summary

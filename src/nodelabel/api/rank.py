@@ -147,7 +147,7 @@ def rank(
     if tested and min(tested[1].sum(), (~tested[1]).sum()) < FEWEST_HIDDEN_OF_EACH:
         tested = None
 
-    trust = _lift_summary(tested, None if top is None else top / max(len(nodes), 1), seed)
+    trust = _lift_summary(tested, top / len(nodes) if top and top < len(nodes) else None, seed)
     if not len(nodes):
         warnings.append("Every node has a label, so there is nothing to rank.")
     if tested is None:
