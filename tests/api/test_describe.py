@@ -58,3 +58,10 @@ def test_one_of_a_thing_is_singular():
 def test_a_graph_without_nodes_is_refused():
     with pytest.raises(nl.InputError, match="has no nodes"):
         nl.describe(nx.Graph())
+
+
+@pytest.mark.parametrize(("name", "pairs"), [("e-mail", 0), ("Jean-Luc", 0), ("Jean-Luc Petit", 1)])
+def test_a_shared_display_name_suggests_an_alias_only_if_it_is_a_full_name(name, pairs, file):
+    date = "Date: Mon, 1 Jan 2024 09:00:00 +0000"
+    mbox = f"From - Mon Jan  1 09:00:00 2024\nFrom: c@x.org\nTo: {name} <a@x.org>, {name} <b@y.org>\n{date}\n\nHi\n"
+    assert len(nl.describe(file("mail.mbox", mbox)).summary["alias_suggestions"]) == pairs

@@ -36,8 +36,9 @@ def _by_equal_keys(ids: list[str], names: Mapping[str, str]) -> Iterator[tuple[s
         user = user.partition("+")[0]
         plain = "".join(_words(user)) or user
         same_spelling[plain, domain].append(node)
-        if len(name := _words(names.get(node, ""))) > 1 and "@" not in names[node]:
-            same_name[tuple(sorted(name))].append(node)
+        name = names.get(node, "")
+        if len(_words(name.replace("-", ""))) > 1 and "@" not in name:  # e-mail and Jean-Luc are one word each
+            same_name[tuple(sorted(_words(name)))].append(node)
         if len(words := _words(user)) > 1 and min(map(len, words)) > 1 and not _ROLES.fullmatch(plain):
             same_user[plain].append(node)
     for groups, why in (
