@@ -171,7 +171,7 @@ def test_aliases_merge_nodes():
         ("source,target\n", "no edges"),
         ("", "no rows"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not a text table"),
-        (gzip.compress(CLEAN.encode())[:-9], "cut-off"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut-off"),
         (b"PK\x03\x04 broken", "damaged"),
         (workbook([["source", "target"], ["a", "b"]], [["source", "target"], ["c", "d"]]), "several sheets"),
         (workbook([["Title"], [], ["source", "target", "weight"], ["a", "b", -1]]), "row 4: the weight"),
