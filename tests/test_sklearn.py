@@ -60,6 +60,12 @@ def test_ids_and_classes_keep_their_types(column):
     assert model.predict(column([4, 2, 4, 1])).tolist() == [12, -1, 12, -1]
 
 
+def test_predicting_for_ids_of_which_none_matches_is_pointed_out():
+    model = NodeClassifier(PATH, method="vote").fit([1, 5], ["a", "b"])
+    with pytest.warns(UserWarning, match="No id in X is in the network. X has 'u2', 'u4'"):
+        model.predict(["u2", "u4"])
+
+
 def test_without_evidence_the_training_shares_are_given():
     with pytest.warns(UserWarning, match="'77'"):
         model = NodeClassifier(PATH, method="vote").fit([1, 4, 5, 77], ["a", "b", "b", "a"])

@@ -71,19 +71,25 @@ class _OnNetwork(BaseEstimator):
             self._loaded = []
         self.dataset_, ids = self._load(), _ids(X)
         nodes = find_nodes(self.dataset_, ids)
-        absent = examples(ids.filter(nodes < 0)[:4].to_pylist())
         if not (nodes >= 0).any():
-            raise InputError(
-                f"No id in X is in the network. X has {absent or 'no rows'}, and the network has "
-                f"{examples(self.dataset_.network.ids[:4].to_pylist())}. Spell them alike."
-            )
-        if absent:
+            raise InputError(self._no_match(ids))
+        if absent := examples(ids.filter(nodes < 0)[:4].to_pylist()):
             warnings.warn(f"Ids in X that are not in the network: {(nodes < 0).sum():,} ({absent}).", stacklevel=3)
         return nodes
 
     def _nodes(self, X: Any) -> Ints:
         check_is_fitted(self)
-        return find_nodes(self.dataset_, _ids(X))
+        ids = _ids(X)
+        nodes = find_nodes(self.dataset_, ids)
+        if len(nodes) and not (nodes >= 0).any():
+            warnings.warn(self._no_match(ids), stacklevel=3)
+        return nodes
+
+    def _no_match(self, ids: pa.Array) -> str:
+        return (
+            f"No id in X is in the network. X has {examples(ids[:4].to_pylist()) or 'no rows'}, and the network has "
+            f"{examples(self.dataset_.network.ids[:4].to_pylist())}. Spell them alike."
+        )
 
 
 class NodeClassifier(ClassifierMixin, _OnNetwork):

@@ -203,3 +203,24 @@ def test_known_positives_whose_row_numbers_are_also_ids(file, index):
 
 def test_a_short_series_of_positives_is_not_read_as_classes():
     assert labels_of(pd.Series([2]), [(0, 1), (1, 2)], one_class_ok=True) == {"2": "positive"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ann, cat",
+        "ann,cat,zoe,\n",
+        "ann,\ncat,\n",
+        "user,banned on\nann,2020-01-05\ncat,2020-01-05\n",
+        "found,user,note\n2020-01-05 10:00,ann,\n2020-02-11 09:30,cat,\n",
+        ",user,found\n0,ann,2020-01-05\n1,cat,2020-03-05\n",
+    ],
+)
+def test_known_positives_as_people_list_them(file, text):
+    assert labels_of(file("p.csv", text), one_class_ok=True) == {"ann": "positive", "cat": "positive"}
+
+
+def test_a_class_or_a_named_column_of_dates_is_no_list(file):
+    assert labels_of(file("one.csv", "ann,spy"), one_class_ok=True) == {"ann": "spy"}
+    dated = file("dated.csv", "user,intake\nann,2020-01-05\ncat,2021-01-05\n")
+    assert labels_of(dated, one_class_ok=True, label_column="intake") == {"ann": "2020-01-05", "cat": "2021-01-05"}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,8 @@ from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, is_row_index, node_column, read_node_table
+from nodelabel.dataset.id_lists import FEWEST_ROWS_TO_TELL_NAMES, as_list, holds_names, lists_nodes
+from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, node_column, read_node_table
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.cells import MISSING, sample_text
 from nodelabel.io.frames import column_of, is_column, library_of, spell
@@ -25,7 +26,6 @@ from nodelabel.io.tables import FRAME_INDEX, read_table
 LABEL_NAMES = frozenset({"class", "category", "group", "role", "community", "type", "topic", "target", "labels", "y"})
 HEADER_WORDS = NODE_NAMES | LABEL_NAMES - {"y"} | {"label"}
 POSITIVE = "positive"
-FEWEST_ROWS_TO_TELL_NAMES = 10
 MOST_CLASSES = 1000
 
 
@@ -40,6 +40,8 @@ class Labelling:
 def read_labels(source: Source, dataset: Dataset, options: ReadOptions, *, list_ok: bool = False) -> Labelling:
     """With `list_ok`, a plain list of ids is one class."""
     table = _label_table(source, dataset, list_ok)
+    if list_ok and not options.get("label_column"):
+        table = as_list(table, dataset)
     node, label = _columns(table, dataset, options, list_ok)
     ids = table.ids(node)
     codes, classes, notes = _classes(table, label) if label else (np.zeros(len(table), np.int64), (POSITIVE,), [])
@@ -102,7 +104,7 @@ def _label_table(source: Source, dataset: Dataset, list_ok: bool) -> Table:
         pairs = _from_pairs(source.index, source)
         if not list_ok:
             return pairs
-        if (find_nodes(dataset, pairs.ids("node")) >= 0).any() and not _lists_nodes(pairs, dataset):
+        if (find_nodes(dataset, pairs.ids("node")) >= 0).any() and not lists_nodes(pairs, dataset):
             return pairs  # else the index is only row numbers
     is_flat = (
         isinstance(source, list | np.ndarray)
@@ -114,21 +116,7 @@ def _label_table(source: Source, dataset: Dataset, list_ok: bool) -> Table:
     table = read_node_table(source, dataset, HEADER_WORDS, "the labels")
     if table.delimiter == " " and list_ok and (find_nodes(dataset, table.ids(table.columns[0])) < 0).all():
         table = read_table(source, header_words=HEADER_WORDS, split_on_spaces=False)  # a list of names with spaces
-    is_indexed = len(table.columns) == 2 and is_row_index(table, table.columns[0]) and not table.first_of({"label"})
-    if list_ok and is_indexed and _lists_nodes(table, dataset):
-        return replace(table, arrow=table.arrow.select([1]))
     return table
-
-
-def _lists_nodes(table: Table, dataset: Dataset) -> bool:
-    """Whether the values beside an index are ids. Row numbers may be ids by chance, but classes would repeat."""
-    index, values = table.columns
-    counts_rows = all(
-        cell.as_py() == str(row) for row, cell in enumerate(table.text(index)[:FEWEST_ROWS_TO_TELL_NAMES])
-    )
-    if not holds_names(table, values, 1 if counts_rows else FEWEST_ROWS_TO_TELL_NAMES):
-        return False
-    return bool((find_nodes(dataset, table.ids(values)) >= 0).mean() > 0.5)
 
 
 def _from_pairs(nodes: Source, labels: Source) -> Table:
@@ -181,13 +169,6 @@ def _may_hold_classes(table: Table, column: str) -> bool:
     if name_key(column) in LABEL_NAMES:
         return True
     return not table.is_numeric(column) and 1 < len(set(sample_text(table.arrow[column][:500]))) < len(table)
-
-
-def holds_names(table: Table, column: str, fewest: int) -> bool:
-    """Whether a column has `fewest` values and they hardly repeat, as names do and classes do not."""
-    text = table.text(column)
-    filled = text.filter(pc.not_equal(text, ""))
-    return len(filled) >= fewest and len(filled.unique()) > 0.9 * len(filled)
 
 
 def _classes(table: Table, column: str) -> tuple[Ints, tuple[str, ...], list[str]]:

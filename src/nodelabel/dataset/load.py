@@ -15,7 +15,8 @@ from nodelabel.core.network import Network
 from nodelabel.dataset.aliases import load_aliases
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.edge_data import read_network
-from nodelabel.dataset.labels import FEWEST_ROWS_TO_TELL_NAMES, holds_names, read_labels
+from nodelabel.dataset.id_lists import FEWEST_ROWS_TO_TELL_NAMES, holds_names
+from nodelabel.dataset.labels import read_labels
 from nodelabel.dataset.options import ReadOptions, Source, refuse_once_loaded, refuse_unknown
 
 
