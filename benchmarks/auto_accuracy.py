@@ -1,7 +1,7 @@
 """How `auto` does with attributes, on other networks, and at finding wrong labels and choosing new ones.
 
 Run as `python -m benchmarks.auto_accuracy [STUDY ...]`, with any of: attributes, tables, elsewhere, audit, suggest,
-intervals and latent. It prints Markdown.
+intervals, calibration and latent. It prints Markdown.
 """
 
 import sys
@@ -232,6 +232,23 @@ def intervals() -> Iterator[dict]:
         yield {"Method": method, "Runs": len(held), "Held, %": ours, "Held by Wilson's alone, %": plain}
 
 
+def calibration() -> Iterator[dict]:
+    """With 5% of the labels. Errors that cancel between splits come from the luck of the sample."""
+    for name in FOR_ADVICE:
+        (dataset, truth), gaps = graph(name), []
+        for seed in range(24):
+            known, test = split(truth, len(truth) // 20, seed)
+            present = np.flatnonzero(known.counts)
+            known = nl.Labels(known.nodes, present.searchsorted(known.codes), tuple(np.take(truth.classes, present)))
+            shares = probabilities(nl.predict(dataset, known), test)
+            confidence, right = shares.max(axis=1), present[shares.argmax(axis=1)] == test.codes
+            gaps.append(
+                [100 * np.mean((confidence - right)[rows]) for rows in np.array_split(confidence.argsort(), 10)]
+            )
+        each, together = np.abs(gaps).mean(), np.abs(np.mean(gaps, axis=0)).mean()
+        yield {"Network": name, "Labels": len(known), "Error of one split": each, "Of all together": together}
+
+
 def latent() -> Iterator[dict]:
     """`auto` as it is, and with eight latent coordinates added to each node's profile."""
     from nodelabel.graph.latent.model import Settings
@@ -261,6 +278,9 @@ def latent() -> Iterator[dict]:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    studies = {study.__name__: study for study in (attributes, tables, elsewhere, audit, suggest, intervals, latent)}
+    studies = {
+        study.__name__: study
+        for study in (attributes, tables, elsewhere, audit, suggest, intervals, calibration, latent)
+    }
     for name in sys.argv[1:] or studies:
         print(pd.DataFrame(studies[name]()).to_markdown(index=False, floatfmt=".1f"), end="\n\n", flush=True)
