@@ -212,7 +212,7 @@ def test_a_short_series_of_positives_is_not_read_as_classes():
         "ann,cat,zoe,\n",
         "ann,\ncat,\n",
         "user,banned on\nann,2020-01-05\ncat,2020-01-05\n",
-        "found,user,note\n2020-01-05 10:00,ann,\n2020-02-11 09:30,cat,\n",
+        "found,user,\n2020-01-05 10:00,ann,\n2020-02-11 09:30,cat,\n",
         ",user,found\n0,ann,2020-01-05\n1,cat,2020-03-05\n",
     ],
 )
@@ -224,3 +224,11 @@ def test_a_class_or_a_named_column_of_dates_is_no_list(file):
     assert labels_of(file("one.csv", "ann,spy"), one_class_ok=True) == {"ann": "spy"}
     dated = file("dated.csv", "user,intake\nann,2020-01-05\ncat,2021-01-05\n")
     assert labels_of(dated, one_class_ok=True, label_column="intake") == {"ann": "2020-01-05", "cat": "2021-01-05"}
+
+
+def test_an_unfilled_column_or_nodes_that_are_dates_make_no_list(file):
+    with pytest.raises(nl.InputError, match="holds no labels"):
+        labels_of(file("blank.csv", "user,fraud\nann,\ncat,\n"), one_class_ok=True)
+    days = {"2020-01-05": "wet", "2020-01-06": "dry"}
+    path = file("days.csv", "node,weather\n" + "".join(f"{day},{kind}\n" for day, kind in days.items()))
+    assert labels_of(path, [tuple(days)], one_class_ok=True) == days

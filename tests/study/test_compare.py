@@ -329,8 +329,3 @@ def test_groups_too_uneven_for_the_share_are_pointed_out(made):
     uneven = compare(made, "vote", groups={f"n{node}": int(node < 20) for node in range(200)}, repeats=10)
     assert "trained on 10% to 90% of the labels" in repr(uneven)
     assert "trained on" not in repr(compare(made, "vote", groups={f"n{node}": node // 10 for node in range(200)}))
-
-
-def test_nodes_whose_group_is_marked_missing_share_none():
-    result = nl.compare(*SQUARE, methods="vote", groups=dict(zip("abcde", ["P", "NA", "P", "NA", "n/a"], strict=True)))
-    assert "3 labelled nodes have no group" in repr(result)

@@ -23,11 +23,17 @@ def as_list(table: Table, dataset: Dataset) -> Table:
         line = pa.array([cell for column in table.columns if (cell := table.ids(column)[0].as_py())], pa.large_string())
         if (find_nodes(dataset, line) >= 0).sum() > len(line) / 2:
             return replace(table, arrow=pa.table({"node": line}), row_number=lambda _: table.row_number(0))
-    kept = [name for name in table.columns if pc.max(table.text(name)).as_py() and not holds_dates(table, name)]
+    kept = [name for name in table.columns if not _is_padding(table, name) and not holds_dates(table, name)]
     rest = replace(table, arrow=table.arrow.select(kept))
     if len(kept) == 2 and is_row_index(rest, kept[0]) and lists_nodes(rest, dataset):
         del kept[0]
-    return replace(table, arrow=table.arrow.select(kept)) if len(kept) == 1 else table
+    is_list = len(kept) == 1 and (find_nodes(dataset, table.ids(kept[0])) >= 0).any()  # the nodes may be the dates
+    return replace(table, arrow=table.arrow.select(kept)) if is_list else table
+
+
+def _is_padding(table: Table, column: str) -> bool:
+    """As trailing commas leave it. An empty column with a name may be for labels that nobody has filled in."""
+    return column.isdigit() and not pc.max(table.text(column)).as_py()
 
 
 def lists_nodes(table: Table, dataset: Dataset) -> bool:

@@ -31,8 +31,8 @@ def structural_features(network: Network) -> Features:
         columns["in-degree"] = np.log1p(received), "has few links coming in", "has many links coming in"
         columns["out share"] = (
             (sent + 0.5) / (sent + received + 1),
-            "has more links coming in than going out",
-            "has more links going out than coming in",
+            "has a large share of incoming links",
+            "has a large share of outgoing links",
         )
         columns["reciprocity"] = (sent + received - degree) / divisor, "has one-way links", "has mutual links"
         standing = np.log(pagerank(network.outgoing, network.incoming))

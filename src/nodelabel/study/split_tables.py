@@ -12,7 +12,6 @@ from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, is_row_index, read_node_table
 from nodelabel.dataset.options import Source
-from nodelabel.io.cells import MISSING
 from nodelabel.io.frames import library_of
 from nodelabel.io.ids import number_ids
 from nodelabel.io.table import Table, name_key
@@ -63,7 +62,7 @@ def read_groups(source: Source, dataset: Dataset, labels: Labels) -> tuple[Ints,
     node, column = _node_and_value(table, GROUP_NAMES, None)
     positions, notes = _positions(table, node, dataset, labels)
     names = pc.binary_join(pc.utf8_split_whitespace(pc.utf8_lower(table.ids(column).cast(pa.string()))), " ")
-    rows = np.flatnonzero(~np.asarray(pc.is_in(names, pa.array(MISSING))))
+    rows = np.flatnonzero(np.asarray(pc.not_equal(names, "")))
     groups = _one_value_each(table, node, rows, positions, number_ids(names)[1][0], len(labels), "group")
     if alone := int((groups < 0).sum()):
         notes.append(f"{table.name}: {alone:,} labelled nodes have no group, and each counts as its own.")
