@@ -53,6 +53,13 @@ def accuracy(result, test: nl.Labels) -> float:
     return 100 * np.mean(probabilities(result, test).argmax(axis=1) == test.codes)
 
 
+def standing(runs: list[dict[str, float]]) -> dict:
+    """The mean accuracy of `auto`, and its lead over the peer with the best mean."""
+    means = pd.DataFrame(runs).mean()
+    ours = means.pop("auto")
+    return {"auto": ours, "Best peer": means.idxmax(), "Lead": ours - means.max()}
+
+
 def attributes() -> Iterator[dict]:
     for name, published in PUBLISHED_GCN.items():
         dataset, truth = graph(name, attributes=SHARED / "graphs" / name / "features.npz")
@@ -106,13 +113,7 @@ def tables() -> Iterator[dict]:
                 fitted = {peer: model.fit(values[known.nodes], known.codes) for peer, model in peers.items()}
                 runs.append({peer: 100 * model.score(values[test.nodes], test.codes) for peer, model in fitted.items()})
                 runs[-1]["auto"] = accuracy(nl.predict(dataset, known), test)
-            means = pd.DataFrame(runs).mean()
-            ours = means.pop("auto")
-            row |= {
-                f"{share:.0%}: auto": ours,
-                f"{share:.0%}: lead": ours - means.max(),
-                f"{share:.0%}: over": means.idxmax(),
-            }
+            row |= {f"{share:.0%}: {title}": value for title, value in standing(runs).items()}
         yield {"Attributes": name} | row
 
 
@@ -178,15 +179,7 @@ def elsewhere() -> Iterator[dict]:
                 }
                 runs.append({peer: 100 * np.mean(codes[test.nodes] == test.codes) for peer, codes in found.items()})
                 runs[-1]["auto"] = accuracy(nl.predict(dataset, known), test)
-            means = pd.DataFrame(runs).mean()
-            ours = means.pop("auto")
-            yield {
-                "Network": name,
-                "Labelled": f"{share:.0%}",
-                "auto": ours,
-                "Best peer": means.idxmax(),
-                "Lead": ours - means.max(),
-            }
+            yield {"Network": name, "Labelled": f"{share:.0%}"} | standing(runs)
 
 
 def audit() -> Iterator[dict]:

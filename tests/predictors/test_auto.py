@@ -33,6 +33,22 @@ def with_codes(labels, codes):
     return nl.Labels(labels.nodes, np.asarray(codes, np.int64), labels.classes[: max(codes) + 1])
 
 
+def random_network(size, rng):
+    """Node ids are row numbers. It also gives each node's row."""
+    network = nl.load(np.column_stack([np.arange(3 * size) % size, rng.integers(size, size=3 * size)])).network
+    return network, np.array(network.ids.to_pylist(), int)
+
+
+def weight_of_noise(beliefs, labels):
+    """The pool's mean weight for all evidence but the first, which alone says anything."""
+    rng, weights = np.random.default_rng(0), []
+    for _ in range(10):
+        evidence = rng.standard_normal((len(beliefs), labels, 4))
+        truth = (evidence[0] + rng.gumbel(size=(labels, 4))).argmax(axis=1)
+        weights.append(Pool.fit(list(evidence), priors_over(beliefs, labels), truth, np.ones(labels, bool)).weights[1:])
+    return np.mean(weights)
+
+
 @pytest.mark.parametrize("homophily", [0.6, 0.02])
 def test_it_matches_the_best_single_method_whether_like_or_unlike_nodes_link(homophily):
     made = simulate.network(1500, 7500, homophily=homophily, seed=1)
@@ -177,9 +193,8 @@ def test_a_useless_network_does_not_blur_attributes_that_matter_only_together():
 
 def test_one_telling_word_among_hundreds_is_found_and_named():
     rng = np.random.default_rng(0)
-    network = nl.load(np.column_stack([np.arange(2700) % 900, rng.integers(900, size=2700)])).network
+    network, row = random_network(900, rng)
     words = rng.random((900, 600)) < np.linspace(0.3, 0.1, 600)
-    row = np.array(network.ids.to_pylist(), int)
     truth = nl.Labels(np.arange(900), words[row, 500].astype(int), ("plain", "marked"))
     result = nl.predict(network, truth[:300], attributes=words)
     assert accuracy(result, truth) > 0.99
@@ -191,31 +206,21 @@ def test_a_word_that_is_used_over_and_over_does_not_drown_the_rest():
     rng, topic = np.random.default_rng(0), np.arange(600) % 3
     counts = rng.poisson(np.where(np.arange(300) % 3 == topic[:, None], 0.15, 0.03))
     counts[np.arange(600), rng.integers(300, size=600)] = 60
-    network = nl.load(np.column_stack([np.arange(1800) % 600, rng.integers(600, size=1800)])).network
-    truth = nl.Labels(np.arange(600), topic[np.array(network.ids.to_pylist(), int)], ("a", "b", "c"))
+    network, row = random_network(600, rng)
+    truth = nl.Labels(np.arange(600), topic[row], ("a", "b", "c"))
     assert accuracy(nl.predict(network, truth[:30], attributes=counts), truth) > 0.72
 
 
 def test_a_few_labels_suffice_to_discount_a_useless_network():
     beliefs = {"attributes": Belief(Kind.ATTRIBUTES, 0.6), "attributes nearby": Belief(Kind.ATTRIBUTES_NEARBY, 0.5)}
     beliefs |= {"long walks": Belief(Kind.NEARBY, 0.5, may_be_negative=False)}
-    rng, weights = np.random.default_rng(0), []
-    for _ in range(10):
-        evidence = rng.standard_normal((3, 30, 4))
-        truth = (evidence[0] + rng.gumbel(size=(30, 4))).argmax(axis=1)
-        weights.append(Pool.fit(list(evidence), priors_over(beliefs, 30), truth, np.ones(30, bool)).weights[1:])
-    assert np.mean(weights) < 0.07
+    assert weight_of_noise(beliefs, 30) < 0.07
 
 
 def test_a_few_labels_suffice_to_discount_useless_attributes():
     beliefs = {"long walks": Belief(Kind.NEARBY, 0.5)}
     beliefs |= {str(piece): Belief(Kind.ATTRIBUTES, 0.3, may_be_negative=False) for piece in range(6)}
-    rng, weights = np.random.default_rng(0), []
-    for _ in range(10):
-        evidence = rng.standard_normal((7, 40, 4))
-        truth = (evidence[0] + rng.gumbel(size=(40, 4))).argmax(axis=1)
-        weights.append(Pool.fit(list(evidence), priors_over(beliefs, 40), truth, np.ones(40, bool)).weights[1:])
-    assert np.mean(weights) < 0.06
+    assert weight_of_noise(beliefs, 40) < 0.06
 
 
 def test_confidence_is_corrected_where_clear_cases_are_overstated_and_doubtful_ones_understated():
