@@ -9,8 +9,8 @@ from sklearn.model_selection import StratifiedShuffleSplit
 import nodelabel as nl
 from benchmarks.harness import SHARED
 from nodelabel.dataset.load import load_labelled
-from nodelabel.predictors.positives import personalised_pagerank
-from nodelabel.scoring.lift import alc_prime
+from nodelabel.methods.positives import personalised_pagerank
+from nodelabel.validation.lift import alc_prime
 
 TOP = 200
 

@@ -28,7 +28,7 @@ from sklearn.svm import SVC
 import nodelabel as nl
 from benchmarks.harness import SHARED
 from nodelabel.dataset.load import load_labelled
-from nodelabel.scoring.estimate import wilson_interval
+from nodelabel.validation.estimate import wilson_interval
 
 PUBLISHED_GCN = {"cora": 82.6, "tolokers": 83.6, "chameleon_filtered": 46.3}
 FOR_ADVICE = ("cora", "polblogs", "email_eu_core", "fb100_amherst41_year", "lastfm_asia", "airports_usa", "yeast")
@@ -246,8 +246,8 @@ def latent() -> Iterator[dict]:
     """`auto` as it is, and with eight latent coordinates added to each node's profile."""
     from nodelabel.graph.latent.model import Settings
     from nodelabel.graph.latent.space import fit_space
-    from nodelabel.predictors.auto.profile import profile
-    from nodelabel.scoring.normal_scores import normal_scores
+    from nodelabel.methods.auto.profile import profile
+    from nodelabel.validation.normal_scores import normal_scores
 
     def with_positions(dataset, ties):
         plain, positions = profile(dataset, ties), fit_space(dataset.network, Settings(dims=8)).positions
@@ -263,7 +263,7 @@ def latent() -> Iterator[dict]:
         dataset, truth = graph(name)
         splits = [split(truth, min(len(truth) // 2, 150), seed) for seed in range(12)]
         plain = np.mean([accuracy(nl.predict(dataset, known), test) for known, test in splits])
-        with patch("nodelabel.predictors.auto.predictor.profile", with_positions):
+        with patch("nodelabel.methods.auto.predictor.profile", with_positions):
             dataset = replace(dataset)
             added = np.mean([accuracy(nl.predict(dataset, known), test) for known, test in splits])
         yield {"Network": name, "auto": plain, "With latent positions": added}

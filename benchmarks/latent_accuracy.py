@@ -9,7 +9,7 @@ from benchmarks.held_out_links import HeldOutLinks
 from nodelabel.graph.latent.likelihood import exact_loss
 from nodelabel.graph.latent.model import Settings
 from nodelabel.graph.latent.space import fit_space
-from nodelabel.predictors.latent import Latent
+from nodelabel.methods.latent import Latent
 
 NETWORKS = ("addhealth_1", "ukfaculty", "football", "addhealth_9", "email_eu_core", "polblogs", "imdb_all", "cora")
 VARIANTS = {"MDS": {"model": "mds"}, "Model": {}, "Effects": {"effects": True}, "Poisson": {"model": "poisson"}}

@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 
 import nodelabel as nl
 from benchmarks.harness import SHARED
-from nodelabel.predictors.registry import GROUPS, TREES
+from nodelabel.methods.registry import GROUPS, TREES
 from nodelabel.study.paper_table import PaperTable
 
 IN_FULL = ("facebook_pages", "cora", "addhealth_9")

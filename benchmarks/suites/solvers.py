@@ -11,7 +11,7 @@ import nodelabel as nl
 from benchmarks.harness import Row, time_call
 from benchmarks.peers import polars_scipy
 from nodelabel import simulate
-from nodelabel.predictors import registry
+from nodelabel.methods import registry
 
 PRECONDITIONERS = {
     "SciPy, Jacobi CG": None,

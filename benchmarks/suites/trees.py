@@ -17,7 +17,7 @@ import nodelabel as nl
 from benchmarks.harness import NODELABEL, Row, Timing, cached_input, time_call, time_process
 from nodelabel import simulate
 from nodelabel.io.output import write_table
-from nodelabel.predictors import registry
+from nodelabel.methods import registry
 
 SCIPY = "SciPy's MST"
 
@@ -27,7 +27,7 @@ import sys, time
 import numpy as np, pyarrow as pa
 import nodelabel as nl
 from nodelabel.core.adjacency import Adjacency
-from nodelabel.predictors import registry
+from nodelabel.methods import registry
 
 def predict(network, truth):
     start, half = time.perf_counter(), network.size // 2

@@ -27,8 +27,8 @@ from nodelabel.dataset.nodes import find_nodes
 from nodelabel.dataset.options import Source
 from nodelabel.io import cells
 from nodelabel.io.frames import column_of, spell
-from nodelabel.predictors import registry
-from nodelabel.predictors.protocol import Predictor
+from nodelabel.methods import registry
+from nodelabel.methods.protocol import Predictor
 
 __all__ = ["ActivityFeatures", "LatentPositions", "NodeClassifier"]
 

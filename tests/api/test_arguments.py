@@ -6,7 +6,7 @@ import pytest
 from sklearn.svm import SVC
 
 import nodelabel as nl
-from nodelabel.predictors.vote import Vote
+from nodelabel.methods.vote import Vote
 from nodelabel.sklearn import LatentPositions, NodeClassifier
 
 EDGES = [("a", "b"), ("b", "c"), ("c", "d"), ("d", "e"), ("e", "f")]

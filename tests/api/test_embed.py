@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import nodelabel as nl
 from nodelabel import simulate
-from nodelabel.predictors import latent
+from nodelabel.methods import latent
 from tests.graph.latent.reference import draw_network
 
 CLIQUES = [(a, b) for group in ("abcd", "wxyz") for a in group for b in group if a < b] + [("d", "w")]

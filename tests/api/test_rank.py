@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import nodelabel as nl
-from nodelabel.predictors.positives import personalised_pagerank
-from nodelabel.scoring.lift import auc_prime
+from nodelabel.methods.positives import personalised_pagerank
+from nodelabel.validation.lift import auc_prime
 
 
 @pytest.fixture(scope="module")

@@ -23,12 +23,12 @@ def test_one_rare_class_does_not_hide_that_the_labels_cannot_be_predicted():
     known = as_dict(made.known(0.6))
     shuffled = dict(zip(known, np.random.default_rng(0).permutation(list(known.values())), strict=True))
     summary = repr(nl.predict(made.table, shuffled, method="harmonic"))
-    assert "rank --target C" in summary
+    assert "rank `target='C'`" in summary
     assert "does not predict these labels" in summary
 
 
 def test_a_class_that_was_never_hidden_has_no_recall(monkeypatch):
-    monkeypatch.setattr("nodelabel.predictors.assessment.ENOUGH_HIDDEN", 50)
+    monkeypatch.setattr("nodelabel.methods.assessment.ENOUGH_HIDDEN", 50)
     made = nl.simulate.network(600, 2400, [0.9, 0.1])
     result = nl.predict(made.table, as_dict(made.labels) | {"n0": "C"}, method="vote")
     assert result.summary["recall"]["C"] is None

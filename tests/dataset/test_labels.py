@@ -78,7 +78,7 @@ def test_strangers_are_counted_and_those_asked_for_get_a_row():
         ("node,label\nann,a\nbob,A\n", "use rank"),
         ("node,label\nann,\n", "holds no labels"),
         ("node,label\nann,a\n,b\n", "row 3: the column 'node' is empty"),
-        ("node,team,floor\nann,a,1\n", "'team', 'floor'. Name it with --label-column"),
+        ("node,team,floor\nann,a,1\n", "'team', 'floor'. Name it with `label_column`"),
         ("node\nann\nbob\n", "use rank"),
     ],
 )

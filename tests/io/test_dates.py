@@ -75,7 +75,7 @@ def test_one_telling_date_settles_the_column():
 @pytest.mark.parametrize(
     ("cells", "options", "message"),
     [
-        (("01/02/2024", "03/04/2024"), {}, "--day-first or --month-first"),
+        (("01/02/2024", "03/04/2024"), {}, "`day_first=True` or `day_first=False`"),
         (("13/02/2024", "14/02/2024", "02/13/2024"), {}, "'02/13/2024' has its month first"),
         (("13/02/2024",), {"day_first": False}, "--month-first was given"),
         (("Dec 20 13:17:01",), {}, "no year"),

@@ -160,11 +160,11 @@ def test_aliases_merge_nodes():
         ("source,target,weight\na,b,inf\n", "row 2: the weight 'inf'"),
         ("source,target,weight\na,b,1\nb,c,\n", "row 3: the weight ''"),
         ("source,target,weight\na,b,1\nb,c,heavy\n", "row 3: in the column 'weight', 'heavy'"),
-        ("source;target;weight\na;b;1.234\nb;c;2\n", "row 2: .* --decimal"),
-        ("id,red,green,blue\n1,a,b,c\n", "'red', 'green', 'blue'. Name them with --source-column"),
-        ("source,from,target\na,b,c\n", "'source', 'from'. Choose one with --source-column"),
-        ("source,target,distance\na,b,4\n", "'distance'. .*--weight-column"),
-        ("source,target,paid\na,b,4\n", "'paid'. .*--weight-column"),
+        ("source;target;weight\na;b;1.234\nb;c;2\n", "row 2: .* `decimal`"),
+        ("id,red,green,blue\n1,a,b,c\n", "'red', 'green', 'blue'. Name them with `source_column`"),
+        ("source,from,target\na,b,c\n", "'source', 'from'. Choose one with `source_column`"),
+        ("source,target,distance\na,b,4\n", "'distance'. .*`weight_column"),
+        ("source,target,paid\na,b,4\n", "'paid'. .*`weight_column"),
         ("1 2 1082040961\n2 3 1082155839\n", "times or weights"),
         ('source,target\nann,"bob\nbob,cat\ndan,eve"\nx,y\n', "row 2: an id runs over several lines"),
         ("node\na\nb\n", "one column"),
@@ -194,7 +194,7 @@ def test_unknown_column_names_do_not_become_nodes(file):
     body = "".join(f"{one},{other}\n" for one in people for other in people if one < other)
     assert len(edges_of(file("a.csv", "hero1,hero2\n" + body))) == 21
     assert len(edges_of(file("b.csv", body))) == 21
-    with pytest.raises(nl.InputError, match="--header"):
+    with pytest.raises(nl.InputError, match="`header"):
         nl.load(file("c.csv", "mentor,pupil\n" + body))
     assert len(edges_of(file("c.csv", "mentor,pupil\n" + body), header=True)) == 21
     assert len(edges_of(file("c.csv", "mentor,pupil\n" + body), header=False)) == 22

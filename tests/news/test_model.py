@@ -88,7 +88,7 @@ def test_a_missing_model_names_the_remedy(tmp_path, monkeypatch):
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
     for name in (str(tmp_path), "some/model"):
-        with pytest.raises(InputError, match=r"is missing.*--model a folder"):
+        with pytest.raises(InputError, match=r"is missing.*`model` a folder"):
             NameModel(name).tag(["Ann"])
 
 

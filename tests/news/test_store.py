@@ -47,7 +47,7 @@ def test_files_whose_ids_repeat_lose_nothing(store):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("a,b\n1,2\n", "--text-column"), ("text,date\nx,01/02/2024\n", "row 2.*--day-first")]
+    ("text", "message"), [("a,b\n1,2\n", "`text_column`"), ("text,date\nx,01/02/2024\n", "row 2.*`day_first")]
 )
 def test_a_bad_table_makes_no_store(file, store, text, message):
     with pytest.raises(InputError, match=message):

@@ -198,10 +198,10 @@ def test_the_command_writes_what_predict_takes(cli, tmp_path):
 @pytest.mark.parametrize(
     ("options", "remedy"),
     [
-        ({"min_mentions": 500}, "Lower --min-mentions"),
-        ({"min_cooccurrence": 500}, "Lower --min-cooccurrence."),
-        ({"link_p": 1e-150}, "Raise --link-p"),
-        ({"target_degree": 0.05}, "Raise --target-degree"),
+        ({"min_mentions": 500}, "Lower `min_mentions`"),
+        ({"min_cooccurrence": 500}, "Lower `min_cooccurrence`."),
+        ({"link_p": 1e-150}, "Raise `link_p`"),
+        ({"target_degree": 0.05}, "Raise `target_degree`"),
     ],
 )
 def test_when_little_survives_the_option_to_loosen_is_named(options, remedy):

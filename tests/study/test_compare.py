@@ -11,7 +11,7 @@ import nodelabel as nl
 from nodelabel import simulate
 from nodelabel.core.errors import InputError, NotApplicableError
 from nodelabel.io.output import write_table
-from nodelabel.scoring.lift import alc_prime
+from nodelabel.validation.lift import alc_prime
 
 
 @pytest.fixture(scope="module")
@@ -154,7 +154,7 @@ def test_online_reveals_each_label_after_its_prediction(made):
 def test_online_refits_a_method_that_cannot_take_a_label(made):
     class Refitting:
         def fit(self, dataset, labels, rng):
-            from nodelabel.predictors.vote import Vote
+            from nodelabel.methods.vote import Vote
 
             return type("Fitted", (), {"scores": staticmethod(Vote().fit(dataset, labels, rng).scores)})()
 

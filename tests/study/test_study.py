@@ -10,7 +10,7 @@ import nodelabel as nl
 from nodelabel import simulate
 from nodelabel.core.errors import InputError
 from nodelabel.io.output import write_table
-from nodelabel.predictors.vote import Vote
+from nodelabel.methods.vote import Vote
 from nodelabel.study.store import StoredTrials, open_store
 from nodelabel.study.trials import Job
 
@@ -104,7 +104,7 @@ def test_only_what_has_changed_runs_again(study):
 
 
 def test_a_predictor_joins_by_entry_point(study, cli, tmp_path, monkeypatch):
-    (tmp_path / "plugin.py").write_text("from nodelabel.predictors.vote import Vote\nclass Mine(Vote): pass\n")
+    (tmp_path / "plugin.py").write_text("from nodelabel.methods.vote import Vote\nclass Mine(Vote): pass\n")
     (tmp_path / "plugin-1.dist-info").mkdir()
     (tmp_path / "plugin-1.dist-info/METADATA").write_text("Name: plugin\nVersion: 1\n")
     (tmp_path / "plugin-1.dist-info/entry_points.txt").write_text("[nodelabel.predictors]\nmine = plugin:Mine\n")

@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 from nodelabel.api.prediction import NOTHING_TO_PREDICT, Prediction
 from nodelabel.api.result import Result
 from nodelabel.core.errors import InputError, counted
-from nodelabel.predictors.assessment import fit_and_assess
-from nodelabel.predictors.neighbours import agreeing_neighbours
-from nodelabel.predictors.next_labels import most_informative
-from nodelabel.predictors.wording import percent, phrase, spoken, tally
-from nodelabel.scoring.estimate import FEWEST_LABELS
+from nodelabel.methods.assessment import fit_and_assess
+from nodelabel.methods.neighbours import agreeing_neighbours
+from nodelabel.methods.next_labels import most_informative
+from nodelabel.methods.wording import percent, phrase, spoken, tally
+from nodelabel.validation.estimate import FEWEST_LABELS
 
 
 @dataclass(eq=False, repr=False)

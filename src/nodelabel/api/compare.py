@@ -20,15 +20,15 @@ from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.load import load, load_labelled
 from nodelabel.dataset.options import Path, ReadOptions, Source
 from nodelabel.io.paths import user_path
-from nodelabel.predictors import registry
-from nodelabel.predictors.protocol import Predictor
-from nodelabel.scoring.splits import Split
+from nodelabel.methods import registry
+from nodelabel.methods.protocol import Predictor
 from nodelabel.study import fingerprints, standings
 from nodelabel.study.design import Design
 from nodelabel.study.plan import NetworkPlan, read_plan
 from nodelabel.study.split_tables import read_groups, read_splits
 from nodelabel.study.store import StoredTrials, open_store
 from nodelabel.study.trials import Memory, Trials
+from nodelabel.validation.splits import Split
 
 Methods: TypeAlias = str | Predictor | Sequence[str | Predictor] | Mapping[str, str | Predictor]
 SHARE_TOLERANCE = 0.1

@@ -13,10 +13,10 @@ from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.options import Path
 from nodelabel.io.output import atomic_path
-from nodelabel.scoring.lift import Curves
-from nodelabel.scoring.splits import Split
 from nodelabel.study.paper_table import SUFFIXES, PaperTable, legend
 from nodelabel.study.split_tables import splits_table
+from nodelabel.validation.lift import Curves
+from nodelabel.validation.splits import Split
 
 TASKS_BEFORE_AVERAGE = 5  # at a terminal; any more would push the average off the screen
 

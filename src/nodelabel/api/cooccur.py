@@ -201,14 +201,14 @@ def _notes(summary: dict[str, Any], settings: Settings, documents: str, has_tags
     notes = []
     if crowded := summary["crowded_documents"]:
         notes.append(
-            f"Left out {counted(crowded, documents)} with more than {settings.max_entities} names (--max-entities)."
+            f"Left out {counted(crowded, documents)} with more than {settings.max_entities} names (`max_entities`)."
         )
     if settings.disjoint_labels:
         notes.append(f"Links and the counts above come from half of the {documents}, and labels from the other half.")
     if summary["nodes"] < FEW_NODES and (remedy := _remedy(summary, settings, documents)):
         notes.append(f"Little survived. {remedy}")
     if has_tags and 2 * summary["labelled"] < summary["nodes"]:
-        notes.append("Most nodes have no significant topic. Raise --label-p or lower --min-tagged to label more.")
+        notes.append("Most nodes have no significant topic. Raise `label_p` or lower `min_tagged` to label more.")
     return notes
 
 
@@ -217,20 +217,20 @@ def _remedy(summary: dict[str, Any], settings: Settings, documents: str) -> str 
     significant, thinned, connected = summary["steps"]
     frequent, pairs = summary["frequent_entities"], summary["frequent_pairs"]
     steps = [  # (before, after, remedy); n pairs can join at most 2n entities
-        (frequent, min(frequent, pairs * 2), "Lower --min-cooccurrence." if settings.min_cooccurrence > 1 else None),
+        (frequent, min(frequent, pairs * 2), "Lower `min_cooccurrence`." if settings.min_cooccurrence > 1 else None),
         (
             pairs,
             significant["edges"],
-            f"Raise --link-p{', use --no-bonferroni' * settings.bonferroni} or add {documents}.",
+            f"Raise `link_p`{', use `bonferroni=False`' * settings.bonferroni} or add {documents}.",
         ),
-        (significant["nodes"], thinned["nodes"], "Raise --target-degree (inf turns the filter off)."),
+        (significant["nodes"], thinned["nodes"], "Raise `target_degree` (inf turns the filter off)."),
         (
             thinned["nodes"],
             connected["nodes"],
-            "Lower --min-cooccurrence, raise --target-degree or use --all-components.",
+            "Lower `min_cooccurrence`, raise `target_degree` or use `all_components=True`.",
         ),
     ]
     if frequent < FEW_NODES and settings.min_mentions > 1:
-        steps.insert(0, (summary["entities"], frequent, "Lower --min-mentions and --min-cooccurrence."))
+        steps.insert(0, (summary["entities"], frequent, "Lower `min_mentions` and `min_cooccurrence`."))
     losses = [(after / before, remedy) for before, after, remedy in steps if remedy and 2 * after < before]
     return min(losses, key=lambda loss: loss[0])[1] if losses else None

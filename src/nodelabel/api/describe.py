@@ -16,7 +16,7 @@ from nodelabel.dataset.alias_hints import suggest_aliases
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.load import load, load_labelled
 from nodelabel.dataset.options import ReadOptions, Source
-from nodelabel.scoring.irregularity import Cuts
+from nodelabel.validation.irregularity import Cuts
 
 ALIASES_SHOWN = 10
 
@@ -49,10 +49,10 @@ class Description(Result):
             )
         if aliases := facts["alias_suggestions"]:
             lines.append(
-                f"Pairs of ids that may name one node: {len(aliases):,}. To merge them, list them in --aliases."
+                f"Pairs of ids that may name one node: {len(aliases):,}. To merge them, list them in `aliases`."
             )
             lines += [f"  {pair['alias']} = {pair['node']} ({pair['why']})" for pair in aliases[:ALIASES_SHOWN]]
-            lines += ["  --json lists them all."] * (len(aliases) > ALIASES_SHOWN)
+            lines += ["  The JSON summary lists them all."] * (len(aliases) > ALIASES_SHOWN)
         return lines
 
 

@@ -43,14 +43,14 @@ def embed(
     if space is not None:
         if given or drift_from is not None:
             option = next(iter(given), "drift-from")
-            raise InputError(f"--{option} is for a new fit, and --space names a finished one. Leave one of them out.")
+            raise InputError(f"`{option}` is for a new fit, and `space` names a finished one. Leave one of them out.")
         fitted = _reused(space, labels, classifier, options)
         return fitted.drift(data, **options) if drift else fitted.project(data, **options)
     fitted = LatentSpace(**given, classifier="svm" if classifier is None else classifier, seed=seed)
     if drift_from is not None:
         return _drift_within(fitted, data, labels, drift_from, options)
     if drift:
-        raise InputError("Drift needs an earlier space. Name one with --space, or split a log with --drift-from DATE.")
+        raise InputError("Drift needs an earlier space. Name one with `space`, or split a log with `drift_from`.")
     return fitted.fit(data, labels, **options).embedding()
 
 
@@ -69,7 +69,7 @@ def _drift_within(
 ) -> Embedding:
     from nodelabel.io.dates import read_bound
 
-    cut = read_bound(moment, "--drift-from", options.get("day_first"), end=False)
+    cut = read_bound(moment, "`drift_from`", options.get("day_first"), end=False)
     dataset, known = (load(data, **options), None) if labels is None else load_labelled(data, labels, options)
 
     def period(window: tuple[int | None, int | None], word: str) -> Dataset:

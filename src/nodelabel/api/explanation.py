@@ -13,8 +13,8 @@ from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.nodes import find_nodes
 from nodelabel.io.cells import as_ids, as_text
 from nodelabel.io.frames import spell
-from nodelabel.predictors.protocol import ShowsEvidence
-from nodelabel.predictors.wording import spoken
+from nodelabel.methods.protocol import ShowsEvidence
+from nodelabel.methods.wording import spoken
 
 if TYPE_CHECKING:
     from nodelabel.api.prediction import Prediction

@@ -29,8 +29,8 @@ from nodelabel.graph.latent.space import Space, space_of
 from nodelabel.io import cells
 from nodelabel.io.frames import column_of
 from nodelabel.io.paths import user_path
-from nodelabel.predictors.assessment import Assessed, fit_and_assess
-from nodelabel.predictors.latent import InSpace, Latent, LatentClassifier, check_classifier
+from nodelabel.methods.assessment import Assessed, fit_and_assess
+from nodelabel.methods.latent import InSpace, Latent, LatentClassifier, check_classifier
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -10,7 +10,7 @@ from nodelabel.core.errors import examples
 from nodelabel.core.labels import Labels
 from nodelabel.core.seeds import check_seed
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.scoring.estimate import FEWEST_LABELS
+from nodelabel.validation.estimate import FEWEST_LABELS
 
 HARDLY_ANY = 0.02
 CLEAR_GAP = 0.05  # between two shares of filled cells

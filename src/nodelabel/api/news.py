@@ -58,10 +58,10 @@ def crawl(
     from nodelabel.news.fetching import Fetcher, Manners, Memory
 
     if contact and not (contact.isascii() and contact.isprintable()):
-        raise InputError(f"--contact is {contact!r}. Give a mail or web address in plain ASCII.")
-    gap = None if delay is None else _seconds(delay, "--delay", zero_ok=True)
-    manners, memory = Manners(_seconds(timeout, "--timeout"), gap, contact), Memory()
-    interval, limit = None if every is None else _seconds(every, "--every"), _seconds(time_limit, "--time-limit")
+        raise InputError(f"`contact` is {contact!r}. Give a mail or web address in plain ASCII.")
+    gap = None if delay is None else _seconds(delay, "`delay`", zero_ok=True)
+    manners, memory = Manners(_seconds(timeout, "`timeout`"), gap, contact), Memory()
+    interval, limit = None if every is None else _seconds(every, "`every`"), _seconds(time_limit, "`time_limit`")
     listed, notes, done = read_feed_list(feeds), list[str](), 0
 
     def one_round() -> dict[str, Any]:
@@ -132,7 +132,7 @@ def network(
     from nodelabel.records.linking import Settings
 
     chosen, overrides = Settings(**settings), _overrides(aliases)
-    window = read_bound(since, "--since", None, end=False), read_bound(until, "--until", None, end=True)
+    window = read_bound(since, "`since`", None, end=False), read_bound(until, "`until`", None, end=True)
     with open_store(store) as opened:
         _check_period(opened, store, *window)
         cast = find_people(opened, NameModel(str(model)), overrides, rare_too=chosen.min_mentions == 1)
@@ -253,4 +253,4 @@ def _check_period(store: Store, path: Path, since: int | None, until: int | None
     if not count:
         raise InputError(f"{path} holds no articles. Fill it with `news crawl` or `news add`.")
     span = f"run from {first} to {last}. Change" if first else "have no dates. Leave out"
-    raise InputError(f"{path} has no article in that period: its articles {span} --since and --until.")
+    raise InputError(f"{path} has no article in that period: its articles {span} `since` and `until`.")

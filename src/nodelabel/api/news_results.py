@@ -46,8 +46,8 @@ class Added(Result):
         remarks = {
             "already_stored": "that were in the store already, and added only their tags",
             "empty": "with neither title nor text, which were left out",
-            "undated": "without a date that can be read, which --since and --until leave out",
-            "untagged": "without tags (see --tag-column), which give links but no labels",
+            "undated": "without a date that can be read, which `since` and `until` leave out",
+            "untagged": "without tags (see `tag_column`), which give links but no labels",
         }
         return [
             f"Added {counted(summary['added'], 'articles')} from {summary['input']}; "

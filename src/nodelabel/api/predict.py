@@ -18,11 +18,11 @@ from nodelabel.core.errors import InputError
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.load import load_labelled
 from nodelabel.dataset.options import ReadOptions, Source
-from nodelabel.predictors import registry
-from nodelabel.predictors.assessment import Assessed, fit_and_assess
-from nodelabel.predictors.neighbours import neighbour_votes
-from nodelabel.predictors.protocol import GivesReasons, Predictor
-from nodelabel.predictors.wording import phrase, spoken
+from nodelabel.methods import registry
+from nodelabel.methods.assessment import Assessed, fit_and_assess
+from nodelabel.methods.neighbours import neighbour_votes
+from nodelabel.methods.protocol import GivesReasons, Predictor
+from nodelabel.methods.wording import phrase, spoken
 
 DECIMALS = 6
 

@@ -13,8 +13,8 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import counted
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.options import Path
-from nodelabel.predictors.assessment import Assessed
-from nodelabel.predictors.protocol import Predictor
+from nodelabel.methods.assessment import Assessed
+from nodelabel.methods.protocol import Predictor
 
 if TYPE_CHECKING:
     from nodelabel.api.explanation import Explanation

@@ -22,12 +22,12 @@ from nodelabel.dataset.labels import POSITIVE
 from nodelabel.dataset.load import load_labelled
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.frames import spell
-from nodelabel.predictors import registry
-from nodelabel.predictors.assessment import ENOUGH_HIDDEN, fit_and_assess
-from nodelabel.predictors.positives import FEWEST_TO_HIDE, positive_reasons, rank_from_positives
-from nodelabel.predictors.protocol import AssessesItself, HasWarnings, Predictor, WeighsEvidence
-from nodelabel.scoring.lift import Curves, curves, lift
+from nodelabel.methods import registry
+from nodelabel.methods.assessment import ENOUGH_HIDDEN, fit_and_assess
+from nodelabel.methods.positives import FEWEST_TO_HIDE, positive_reasons, rank_from_positives
+from nodelabel.methods.protocol import AssessesItself, HasWarnings, Predictor, WeighsEvidence
 from nodelabel.study.design import target_code
+from nodelabel.validation.lift import Curves, curves, lift
 
 FEWEST_HIDDEN_OF_EACH = 5
 ENOUGH_HIDDEN_POSITIVES = 50
@@ -105,7 +105,7 @@ def rank(
     ['bob', 'cat']
     """
     if top is not None and top < 1:
-        raise InputError(f"--top is {top}. Give 1 or more.")
+        raise InputError(f"`top` is {top}. Give 1 or more.")
     check_seed(seed)
     predictor, name = registry.create(method, params), registry.name_of(method)
     dataset, given = load_labelled(data, labels, options, one_class_ok=True)
@@ -179,7 +179,7 @@ def _against_the_rest(labels: Labels, target: object) -> Labels:
     """Code 1 is the target. A plain list of positives takes whatever name the user gives it."""
     classes = labels.classes
     if target is None and len(classes) > 1:
-        raise InputError(f"The labels have several classes: {examples(classes, 10)}. Choose one with --target.")
+        raise InputError(f"The labels have several classes: {examples(classes, 10)}. Choose one with `target`.")
     if target is None or classes == (POSITIVE,):
         code, name = 0, spell(target).strip() or classes[0]
     else:

@@ -9,10 +9,10 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import counted
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.predictors.assessment import Assessed
-from nodelabel.predictors.protocol import HasWarnings, WeighsEvidence
-from nodelabel.predictors.wording import spoken
-from nodelabel.scoring.estimate import FEWEST_LABELS, Estimate
+from nodelabel.methods.assessment import Assessed
+from nodelabel.methods.protocol import HasWarnings, WeighsEvidence
+from nodelabel.methods.wording import spoken
+from nodelabel.validation.estimate import FEWEST_LABELS, Estimate
 
 RARE_SHARE = 0.05
 LARGE_DEGREE_GAP = 0.2  # between the two cumulative distributions
@@ -55,7 +55,7 @@ def trust_summary(
         warnings.append(
             f"Only {labels.counts[rarest] / len(labels):.1%} of the labels are {name}, so accuracy says little: "
             f"the recall of {name} is {'untested' if recall is None else format(recall, '.0%')}. "
-            f"To find such nodes, use rank --target {name}."
+            f"To find such nodes, use rank `target={name!r}`."
         )
     # Where every class but one is rare, even a useful method is hardly more accurate than guessing.
     if estimate.interval[0] <= baseline and (~is_rare).sum() > 1:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,13 +9,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from nodelabel.cli import options
-from nodelabel.cli.output import check_destinations
+from nodelabel.cli.output import check_destinations, print_summary
 from nodelabel.io.paths import user_path
-from nodelabel.io.terminal import printable
 
 if TYPE_CHECKING:
     from nodelabel.api.cooccur import LabelledNetwork
-    from nodelabel.api.result import Result
 
 FILES = ("edges.csv", "labels.csv", "nodes.csv", "locations.csv", "associations.csv")
 
@@ -93,11 +90,3 @@ def deliver_folder(
     result = compute()
     result.summary["notes"] += [*result.write(out), f"Wrote {', '.join(result.files())} to {out}."]
     print_summary(result, as_json)
-
-
-def print_summary(result: Result, as_json: bool, *, err: bool = True) -> None:
-    if as_json:
-        click.echo(json.dumps(result.summary, allow_nan=False))
-    else:
-        for line in result.summary_lines():
-            click.echo(printable(line), err=err)

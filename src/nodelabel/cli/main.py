@@ -8,10 +8,10 @@ from typing import NoReturn
 
 import click
 
+from nodelabel.cli.options import COMMANDS
+from nodelabel.cli.spelling import with_flags
 from nodelabel.core.errors import NodelabelError
 from nodelabel.io.terminal import printable
-
-COMMANDS = ("predict", "rank", "compare", "describe", "features", "network", "embed", "cooccur", "news")
 
 
 class _Commands(click.Group):
@@ -55,5 +55,5 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    click.echo(f"Error: {printable(message)}", err=True)
+    click.echo(f"Error: {printable(with_flags(message))}", err=True)
     sys.exit(status)

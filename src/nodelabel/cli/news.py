@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from nodelabel.cli import options
-from nodelabel.cli.cooccur import FILES, deliver_folder, given, out_folder, print_summary, statistics, thresholds
+from nodelabel.cli.cooccur import FILES, deliver_folder, given, out_folder, statistics, thresholds
+from nodelabel.cli.output import print_summary
 
 _store = click.option("--store", default="news.db", metavar="FILE", help="The store of articles (news.db).")
 _names = options.combine(

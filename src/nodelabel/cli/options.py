@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+COMMANDS = ("predict", "rank", "compare", "describe", "features", "network", "embed", "cooccur", "news")
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 

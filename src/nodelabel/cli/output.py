@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from nodelabel.cli.spelling import with_flags
 from nodelabel.core.errors import InputError, counted
 from nodelabel.io.paths import user_path
 from nodelabel.io.terminal import printable
@@ -56,12 +57,18 @@ def deliver(
     if report:
         result.report(report)
         notes.append(f"Wrote the report to {report}.")
-    result.summary.setdefault("notes", [])
-    if as_json:
-        click.echo(json.dumps(result.summary | {"notes": result.summary["notes"] + notes}, allow_nan=False))
-    else:
+    print_summary(result, as_json, notes)
+
+
+def print_summary(result: Result, as_json: bool, notes: Iterable[str] = (), *, err: bool = True) -> None:
+    """Print the result's summary, with some more notes: as JSON to standard output, or else in sentences."""
+    if not as_json:
         for line in [*result.summary_lines(), *notes]:
-            click.echo(printable(line), err=True)
+            click.echo(printable(with_flags(line)), err=err)
+        return
+    summary = result.summary | {"notes": [*result.summary.get("notes", []), *notes]}
+    spelled = {key: [with_flags(line) for line in summary[key]] for key in ("notes", "warnings") if key in summary}
+    click.echo(json.dumps(summary | spelled, allow_nan=False))
 
 
 def check_destinations(outputs: Iterable[str | Path | None], inputs: Iterable[object]) -> None:

@@ -73,7 +73,7 @@ def _refuse_adjacency_lists(table: Table) -> None:
     if any(names.intersection(sample_text(column[:500])) for column in table.arrow.columns):
         raise InputError(
             f"{table.name}: the keys are also nodes, as in adjacency lists. Give one (source, target) pair for each "
-            "edge, or a networkx graph. If the keys are columns, name them with --source-column and --target-column."
+            "edge, or a networkx graph. If the keys are columns, name them with `source_column` and `target_column`."
         )
 
 

@@ -46,7 +46,7 @@ def read_labels(source: Source, dataset: Dataset, options: ReadOptions, *, list_
     ids = table.ids(node)
     codes, classes, notes = _classes(table, label) if label else (np.zeros(len(table), np.int64), (POSITIVE,), [])
     if not options.get("label_column") and table.first_of({"label"}) not in (None, node, label):
-        notes.append(f"The labels are those of the column {label!r}. To use another, name it with --label-column.")
+        notes.append(f"The labels are those of the column {label!r}. To use another, name it with `label_column`.")
     if (nameless := np.asarray(pc.equal(ids, "")) & (codes >= 0)).any():
         raise table.error(int(nameless.argmax()), f"the column {node!r} is empty. Fill it in or remove the row.")
     nodes = find_nodes(dataset, ids)
@@ -58,7 +58,7 @@ def read_labels(source: Source, dataset: Dataset, options: ReadOptions, *, list_
         raise InputError(
             f"No labelled node is in the network. {table.name} has ids such as {examples(absent[:4].to_pylist())}, and "
             f"{dataset.reading.name} has {examples(dataset.network.ids[:4].to_pylist())}. Spell them alike, "
-            "or name the column with --node-column."
+            "or name the column with `node_column`."
         )
     if len(absent):
         notes.append(
@@ -81,7 +81,7 @@ def read_labels(source: Source, dataset: Dataset, options: ReadOptions, *, list_
     if used.sum() > MOST_CLASSES:
         raise InputError(
             f"{table.name}: the column {label!r} holds {used.sum():,} classes, past the limit of {MOST_CLASSES:,}. "
-            "Name the right column with --label-column, or group the values."
+            "Name the right column with `label_column`, or group the values."
         )
     kept = tuple(name for name, is_used in zip(classes, used, strict=True) if is_used)
     asked = pc.unique(ids.filter((codes < 0) & (nodes < 0) & np.asarray(pc.not_equal(ids, ""))))
@@ -128,7 +128,7 @@ def _from_pairs(nodes: Source, labels: Source) -> Table:
 def _columns(table: Table, dataset: Dataset, options: ReadOptions, list_ok: bool) -> tuple[str, str | None]:
     if not table.columns:
         raise InputError(f"{table.name} holds no labels. Give at least two nodes a label.")
-    label = table.find({"label"}, options.get("label_column"), "--label-column")
+    label = table.find({"label"}, options.get("label_column"), "`label_column`")
     node = node_column(table, dataset, options.get("node_column"), other_than=label)
     rest = [column for column in table.columns if column not in (node, FRAME_INDEX)]
     if label and options.get("label_column") is None and name_key(node) == "id" and _is_display_name(table, label):
@@ -136,17 +136,17 @@ def _columns(table: Table, dataset: Dataset, options: ReadOptions, list_ok: bool
         rest = [column for column in rest if column != label and name_key(column) != "timeset"]
         if not rest:
             raise InputError(
-                f"{table.name}: {label!r} seems to hold names. If it holds classes, add --label-column {label}."
+                f"{table.name}: {label!r} seems to hold names. If it holds classes, add `label_column={label!r}`."
             )
         label = None
     if label is None and len(rest) > 1:
-        label = table.find(LABEL_NAMES | {"modularityclass"}, None, "--label-column")
+        label = table.find(LABEL_NAMES | {"modularityclass"}, None, "`label_column`")
     if label is None and len(rest) == 1:
         label = rest[0]
     if label is None and not (list_ok and not rest):
         raise InputError(
             f"{table.name}: cannot tell which column holds the labels, among {examples(table.columns, 20)}. "
-            + ("Name it with --label-column." if rest else "Add one, or use rank for a list of known positives.")
+            + ("Name it with `label_column`." if rest else "Add one, or use rank for a list of known positives.")
         )
     return node, label
 

@@ -82,7 +82,7 @@ def _own_labels(dataset: Dataset, options: ReadOptions) -> tuple[Source, list[st
         raise InputError(
             f"{dataset.reading.name} holds no labels. Give LABELS: a table with a node and a label column."
         )
-    column = table.find({"class"}, options.get("label_column"), "--label-column")
+    column = table.find({"class"}, options.get("label_column"), "`label_column`")
     if column is None:
         fewest = min(len(table), FEWEST_ROWS_TO_TELL_NAMES)  # no classes give every node one of its own
         repeating = [name for name in table.columns[1:] if not holds_names(table, name, fewest)]
@@ -91,7 +91,7 @@ def _own_labels(dataset: Dataset, options: ReadOptions) -> tuple[Source, list[st
             notes.append(f"The labels are those of the node attribute {column!r}.")
     if column is None:
         raise InputError(
-            f"Give LABELS, or name a node attribute of {dataset.reading.name} with --label-column. "
+            f"Give LABELS, or name a node attribute of {dataset.reading.name} with `label_column`. "
             f"It has {examples(table.columns[1:], 20)}."
         )
     return replace(table, arrow=table.arrow.select([0, table.columns.index(column)])), notes

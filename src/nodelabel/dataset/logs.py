@@ -153,12 +153,12 @@ def open_log(data: Source, options: ReadOptions, aliases: dict[str, str] | None 
         with data.records.opened() as deliveries:
             yield OpenLog(data.records, deliveries, data.network.ids, data.aliases, data.reading)
         return
-    since = read_bound(options.get("since"), "--since", options.get("day_first"), end=False)
-    until = read_bound(options.get("until"), "--until", options.get("day_first"), end=True)
+    since = read_bound(options.get("since"), "`since`", options.get("day_first"), end=False)
+    until = read_bound(options.get("until"), "`until`", options.get("day_first"), end=True)
     if since is not None and until is not None and since >= until:
-        raise InputError(f"--since ({options['since']}) is after --until ({options['until']}). Swap them.")
+        raise InputError(f"`since` ({options['since']}) is after `until` ({options['until']}). Swap them.")
     if (min_messages := options.get("min_messages")) is not None and min_messages < 1:
-        raise InputError(f"--min-messages is {min_messages}. Give 1 or more.")
+        raise InputError(f"`min_messages` is {min_messages}. Give 1 or more.")
     aliases = load_aliases(options.get("aliases")) if aliases is None else aliases
     engine_name, master = options.get("engine"), options.get("master")
     remote = is_spark_frame(data) or (wants_spark(engine_name, master) and isinstance(data, str) and "://" in data)
@@ -177,7 +177,7 @@ def open_log(data: Source, options: ReadOptions, aliases: dict[str, str] | None 
         deliveries = Deliveries(engine, log, survey, records.window)
         ids = log.ids.take(deliveries.active_nodes())
         if not len(ids):
-            raise InputError(f"{log.name} has no records between --since and --until. {_span(survey)}")
+            raise InputError(f"{log.name} has no records between `since` and `until`. {_span(survey)}")
         counts = {**log.counts, "repeats": survey.rows_in_use - deliveries.count(), **survey.counts}
         yield OpenLog(records, deliveries, ids, aliases, Reading(log.name, kind, counts, _notes(records, aliases)))
 
@@ -209,7 +209,7 @@ def _notes(records: LogRecords, aliases: Mapping[str, str]) -> list[str]:
         )
         notes.append(f"Records with a missing, broken or absurd date: {undated:,}. They {fate}.")
     if log.precision == "count":
-        notes.append("The times are small numbers, read as seconds. If they are not times, use --time-column none.")
+        notes.append("The times are small numbers, read as seconds. If they are not times, use `time_column='none'`.")
     if log.amounts:
         notes.append(f"Numeric columns that give features: {', '.join(log.amounts)}.")
     if aliases and not log.counts["aliases_merged"]:

@@ -63,7 +63,7 @@ def read_node_table(source: Source, dataset: Dataset, words: Collection[str], ro
 def node_column(table: Table, dataset: Dataset, chosen: str | None, other_than: str | None = None) -> str:
     """By its name, or else the column that names the most nodes."""
     for names in _NAMES_BY_CERTAINTY:
-        if (found := table.find(names, chosen, "--node-column")) and found != other_than:
+        if (found := table.find(names, chosen, "`node_column`")) and found != other_than:
             if chosen or not (rivals := _other_id_columns(table, found, other_than)):
                 return found
             # An export's own id may stand beside the address or name that the network uses.
@@ -78,7 +78,7 @@ def node_column(table: Table, dataset: Dataset, chosen: str | None, other_than: 
     if not best or (len(best) > 1 and matches[best[0]] and (best[0] == FRAME_INDEX or best[0] != rest[0])):
         raise InputError(
             f"{table.name}: cannot tell which column holds the node ids, among {examples(table.columns, 20)}. "
-            "Call it 'node', or name it with --node-column."
+            "Call it 'node', or name it with `node_column`."
         )
     return best[0]
 

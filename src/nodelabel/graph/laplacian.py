@@ -37,7 +37,7 @@ class Solution:
             return []
         return [
             f"The solver did not converge: its residual is {self.residual:.1e}, above {self.tolerance:g}. "
-            "Labels may be wrong; raise it with --param max_steps=N."
+            "Labels may be wrong; raise it with `params` max_steps=N."
         ]
 
 

@@ -199,7 +199,7 @@ def as_numbers(column: pa.ChunkedArray, decimal: str | None = None, *, comma_lik
         marked = np.asarray(pc.match_substring_regex(text, "[.,]" if comma_likely else ","))
         if marked.any():
             row = int(marked.argmax())
-            raise CellError(row, f"{typed[row].as_py()!r} can be read in two ways. Name the mark with --decimal.")
+            raise CellError(row, f"{typed[row].as_py()!r} can be read in two ways. Name the mark with `decimal`.")
     text = pc.replace_substring(pc.replace_substring(text, "," if mark == "." else ".", ""), ",", ".")
     scale = np.where(np.asarray(pc.ends_with(typed, "%")), 0.01, 1)
     return np.where(np.asarray(missing), np.nan, np.asarray(text.cast(pa.float64())) * scale)

@@ -220,7 +220,7 @@ def _settle_day_and_month(parts: DateParts, text: pa.ChunkedArray, day_first: bo
     undecided = day_first is None and len(either) > 0 and not len(only_day_first) + len(only_month_first)
     if refuse and undecided:
         problem = f"{text[either[0]].as_py()!r} could have its day or its month first, and no other date shows which."
-        raise DateError(int(either[0]), f"{problem} Say which with --day-first or --month-first.")
+        raise DateError(int(either[0]), f"{problem} Say which with `day_first=True` or `day_first=False`.")
     if refuse and len(contrary):
         odd, usual = ("month", "day") if chosen else ("day", "month")
         cause = f"other dates have the {usual} first" if day_first is None else f"--{usual}-first was given"

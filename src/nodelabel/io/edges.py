@@ -91,7 +91,7 @@ def edges_from_table(
         raise table.error(
             row,
             f"the weight {table.text(weight or '')[row].as_py()!r} is not a number from 0 to {LARGEST_WEIGHT:g}. "
-            "Correct it, or ignore weights with --weight-column none.",
+            "Correct it, or ignore weights with `weight_column='none'`.",
         )
     copies = [column for column in table.columns if name_key(column) in COPY_NAMES and column not in ends]
     filled = (ends[0], ends[0]) if copies else ends  # a message may go to its copies alone
@@ -117,8 +117,8 @@ def end_columns(table: Table, source: str | None, target: str | None) -> tuple[s
     """The columns that hold the two ends of each edge."""
     if len(table.columns) < 2:
         raise InputError(f"{table.name} has one column, {table.columns[0]!r}. An edge table needs two: source, target.")
-    source = table.find(SOURCE_NAMES, source, "--source-column")
-    target = table.find(TARGET_NAMES, target, "--target-column")
+    source = table.find(SOURCE_NAMES, source, "`source_column`")
+    target = table.find(TARGET_NAMES, target, "`target_column`")
     rest = [column for column in table.columns if column not in (source, target)]
     if table.has_header:
         rest = [column for column in rest if name_key(column) not in WEIGHT_NAMES & HEADER_WORDS]
@@ -128,7 +128,7 @@ def end_columns(table: Table, source: str | None, target: str | None) -> tuple[s
     if missing and (len(rest) < missing or (table.has_header and not all(map(table.is_numeric, rest[missing:])))):
         raise InputError(
             f"{table.name}: cannot tell which columns hold the ends of an edge, among {examples(table.columns, 20)}. "
-            "Name them with --source-column and --target-column."
+            "Name them with `source_column` and `target_column`."
         )
     source = source or rest.pop(0)
     target = target or rest.pop(0)
@@ -155,7 +155,9 @@ def _first_row_names_columns(table: Table, ends: tuple[str, str], sources: Ints,
         return False
     if first[:-1] == second[:-1] and first[-1] + second[-1] in ("12", "01", "ab", "AB", "ij", "uv", "xy"):
         return True
-    raise table.error(0, f"cannot tell whether {first!r} and {second!r} are column names. Add --header or --no-header.")
+    raise table.error(
+        0, f"cannot tell whether {first!r} and {second!r} are column names. Add `header=True` or `header=False`."
+    )
 
 
 def _weight_column(table: Table, ends: tuple[str, str], chosen: str | None) -> str | None:
@@ -163,8 +165,8 @@ def _weight_column(table: Table, ends: tuple[str, str], chosen: str | None) -> s
         return None
     rest = [column for column in table.columns if column not in ends]
     others = replace(table, arrow=table.arrow.select(rest)) if chosen is None else table
-    if found := others.find({"weight"}, chosen, "--weight-column") or others.find(
-        WEIGHT_NAMES, None, "--weight-column"
+    if found := others.find({"weight"}, chosen, "`weight_column`") or others.find(
+        WEIGHT_NAMES, None, "`weight_column`"
     ):
         return found if chosen or _has_values(table, found) else None
     numeric = [column for column in rest if table.is_numeric(column)]
@@ -172,7 +174,7 @@ def _weight_column(table: Table, ends: tuple[str, str], chosen: str | None) -> s
         if _may_be_epoch_seconds(table, numeric[0]):
             raise InputError(
                 f"{table.name}: cannot tell whether column {numeric[0]} holds times or weights. "
-                f"Add --time-column {numeric[0]} or --weight-column {numeric[0]}."
+                f"Add `time_column={numeric[0]!r}` or `weight_column={numeric[0]!r}`."
             )
         return numeric[0]
     keys = [column for column in numeric if _KEY_NAMES.fullmatch(name_key(column)) or ENDS_IN_ID.search(column)]
@@ -182,7 +184,7 @@ def _weight_column(table: Table, ends: tuple[str, str], chosen: str | None) -> s
     if doubtful:
         raise InputError(
             f"{table.name}: cannot tell whether edge weights are in {examples(doubtful, 20)}. "
-            f"Say so with --weight-column {doubtful[0]!r}, or --weight-column none."
+            f"Say so with `weight_column={doubtful[0]!r}`, or `weight_column='none'`."
         )
     return None
 

@@ -60,7 +60,7 @@ def time_column(table: Table, options: Mapping[str, Any]) -> tuple[str, str | No
     named = [c for c in free if name_key(c) in TIME_NAMES or _TIME_WITH_UNIT.fullmatch(name_key(c))]
     clocks = [column for column in named if _holds_clock(table, column)]
     if chosen is not None:
-        found = [table.find((), chosen, "--time-column") or chosen]
+        found = [table.find((), chosen, "`time_column`") or chosen]
     else:
         found = [column for column in named if column not in clocks and (_sample(table, column) or not len(table))]
         unnamed = free if table.has_header else [column for column in free if column not in table.columns[:2]]
@@ -70,8 +70,8 @@ def time_column(table: Table, options: Mapping[str, Any]) -> tuple[str, str | No
         found = found or clocks
     if len(found) > 1:
         raise InputError(
-            f"{table.name}: several columns hold times: {examples(found, 10)}. Choose one with --time-column, "
-            "or read plain edges with --time-column none."
+            f"{table.name}: several columns hold times: {examples(found, 10)}. Choose one with `time_column`, "
+            "or read plain edges with `time_column='none'`."
         )
     return (found[0], next((clock for clock in clocks if clock != found[0]), None)) if found else None
 
@@ -79,7 +79,7 @@ def time_column(table: Table, options: Mapping[str, Any]) -> tuple[str, str | No
 def find_log_columns(table: Table, options: Mapping[str, Any]) -> LogColumns:
     times = time_column(table, options)
     if times is None:
-        raise InputError(f"{table.name} has no column of times among {examples(table.columns, 20)}. Use --time-column.")
+        raise InputError(f"{table.name} has no column of times among {examples(table.columns, 20)}. Use `time_column`.")
 
     def optional(keys: frozenset[str], role: str) -> str | None:
         chosen = options.get(f"{role}_column")
@@ -95,7 +95,7 @@ def find_log_columns(table: Table, options: Mapping[str, Any]) -> LogColumns:
     if len(rest) < 2:
         raise InputError(f"{table.name} has {examples(table.columns, 20)}. A log needs a sender, recipient and time.")
     ends = replace(table, arrow=table.arrow.select(rest))
-    target = ends.find(_RECIPIENT_NAMES, options.get("target_column"), "--target-column")
+    target = ends.find(_RECIPIENT_NAMES, options.get("target_column"), "`target_column`")
     sender, recipient = end_columns(ends, options.get("source_column"), target)
     rest = [column for column in rest if column not in (sender, recipient)]
     if kind is None and not table.has_header and options.get("type_column") is None:

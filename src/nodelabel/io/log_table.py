@@ -81,7 +81,7 @@ def _times(table: Table, columns: LogColumns, day_first: bool | None) -> Times:
             raise table.error(
                 row,
                 f"{text[row].as_py()[:60]!r} is not a date, like most of the column {columns.time!r}. Write dates as "
-                "2001-12-31T17:05, or name another column, or none, with --time-column.",
+                "2001-12-31T17:05, or name another column, or none, with `time_column`.",
             )
     return times
 
@@ -154,7 +154,7 @@ def _amounts(table: Table, name: str, columns: LogColumns) -> pa.Array:
         raise InputError(f"{error} If it is no quantity, remove the column.") from None
     if name == columns.weight and (row := first_bad_weight(values)) is not None:
         problem = f"the weight {table.text(name)[row].as_py()!r} is not a number from 0 to {LARGEST_WEIGHT:g}."
-        raise table.error(row, f"{problem} Correct it, or count records instead with --weight-column none.")
+        raise table.error(row, f"{problem} Correct it, or count records instead with `weight_column='none'`.")
     if (huge := np.abs(values) > LARGEST_WEIGHT).any():
         row = int(huge.argmax())
         raise table.error(row, f"in the column {name!r}, {table.text(name)[row].as_py()!r} is too large. Correct it.")

@@ -36,7 +36,7 @@ def read_workbook(name: str, data: bytes, words: Collection[str], header: bool |
         raise InputError(f"{name} has no rows. Check that it is the right file.")
     if len(fitting) > 1:
         raise InputError(
-            f"{name} has several sheets: {examples(fitting, 20)}. Choose DATA's with --sheet, or keep one."
+            f"{name} has several sheets: {examples(fitting, 20)}. Choose DATA's with `sheet`, or keep one."
         )
     numbers, rows = list(sheets[fitting[0]]), list(sheets[fitting[0]].values())
     start = find_start(rows[:SAMPLE_ROWS], words, header)

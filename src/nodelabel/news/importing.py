@@ -20,7 +20,7 @@ _NAMES = {
     "url": "url link uri weburl id articleid",
     "time": "published publishedat datepublished publishdate publicationdate pubdate date time datetime timestamp",
 }
-_OPTIONS = {TOPIC: "--tag-column", LOCATION: "--location-column"}
+_OPTIONS = {TOPIC: "`tag_column`", LOCATION: "`location_column`"}
 _HEADER_WORDS = set(" ".join(_NAMES.values()).split()).union(*TAG_NAMES.values())
 
 
@@ -32,7 +32,7 @@ class Articles:
         column = {role: _column(table, role, chosen.get(role)) for role in _NAMES}
         if not column["text"] and not column["title"]:
             raise InputError(
-                f"{table.name} has the columns {examples(table.columns, 20)}. Name the text with --text-column."
+                f"{table.name} has the columns {examples(table.columns, 20)}. Name the text with `text_column`."
             )
         blank = pa.repeat("", len(table))
         self.name = table.name

@@ -86,7 +86,7 @@ class NameModel:
             config = json.loads(self._file("config.json").read_bytes())
             layout = LAYOUTS.get(config.get("model_type"))
             if layout is None or config.get(layout.activation, "gelu") != "gelu":
-                raise InputError(f"{self.name} is not a BERT or DistilBERT model. Name one that is with --model.")
+                raise InputError(f"{self.name} is not a BERT or DistilBERT model. Name one that is with `model`.")
             classes = self._person_classes(config.get("id2label", {}))
             graph = build_graph(config, load_file(self._file("model.safetensors")))
             tokenizer = self._tokenizer()
@@ -107,7 +107,7 @@ class NameModel:
             if label.upper().rpartition("-")[2] in ("PER", "PERSON"):
                 classes[int(number)] = 1, label.upper().startswith("B-")
         if not classes.any():
-            raise InputError(f"The model {self.name} has no PER class. Name a named-entity model with --model.")
+            raise InputError(f"The model {self.name} has no PER class. Name a named-entity model with `model`.")
         return classes
 
     def _tokenizer(self) -> Any:
@@ -128,7 +128,7 @@ class NameModel:
             return path
         raise InputError(
             f"The name model {self.name} is missing: its {name} is not on this machine and could not be downloaded. "
-            f"Check the name and the connection to huggingface.co, or give --model a folder with {_NEEDS}."
+            f"Check the name and the connection to huggingface.co, or give `model` a folder with {_NEEDS}."
         )
 
     def _find(self, name: str) -> Path | None:

@@ -54,7 +54,7 @@ def open_store(path: str | PathLike[str], *, create: bool = False) -> Iterator[S
     path = user_path(path)
     if not create and not path.exists():
         raise InputError(
-            f"There is no store {path}. Fill one with `news crawl` or `news add`, or name it with --store."
+            f"There is no store {path}. Fill one with `news crawl` or `news add`, or name it with `store`."
         )
     try:
         with closing(sqlite3.connect(path.absolute(), SECONDS_TO_WAIT_FOR_A_WRITER)) as store:
@@ -64,7 +64,7 @@ def open_store(path: str | PathLike[str], *, create: bool = False) -> Iterator[S
     except sqlite3.DatabaseError as error:
         if type(error) is sqlite3.DatabaseError:
             raise InputError(
-                f"{path} is not a news store, or is damaged ({error}). Name another with --store."
+                f"{path} is not a news store, or is damaged ({error}). Name another with `store`."
             ) from None
         if isinstance(error, sqlite3.OperationalError):
             raise NodelabelError(f"{path}: {error}. Check its folder, permissions and free space.") from None
@@ -81,7 +81,7 @@ def _prepare(store: Store, path: str | PathLike[str], create: bool) -> None:
                 store.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 store.execute(f"PRAGMA user_version = {VERSION}")
     if scalar(store, "PRAGMA application_id") != APPLICATION_ID:
-        raise InputError(f"{path} is not a news store. Name another file with --store.")
+        raise InputError(f"{path} is not a news store. Name another file with `store`.")
     if (version := scalar(store, "PRAGMA user_version")) > VERSION:
         raise InputError(f"{path} is a store of version {version}; this nodelabel reads {VERSION}. Upgrade nodelabel.")
     store.execute("PRAGMA synchronous = NORMAL")

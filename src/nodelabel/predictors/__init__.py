@@ -1,1 +1,1 @@
-"""Prediction methods, one a file, behind one protocol."""
+"""The public names of the methods that take a classifier of your own."""

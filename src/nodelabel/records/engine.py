@@ -106,7 +106,7 @@ def wants_spark(engine: str | None, master: str | None) -> bool:
     if engine not in (None, "duckdb", "spark"):
         raise InputError(f"There is no engine {engine!r}. The engines are duckdb and spark.")
     if master and engine == "duckdb":
-        raise InputError("--master names a Spark cluster, but the engine is duckdb. Use --engine spark.")
+        raise InputError("`master` names a Spark cluster, but the engine is duckdb. Use `engine='spark'`.")
     return engine == "spark" or bool(master)
 
 

@@ -153,7 +153,7 @@ def _chosen_topics(tags: list[str], topics: str | Sequence[str]) -> list[str]:
     asked = split_tags(topics) if isinstance(topics, str) else [str(topic) for topic in topics]
     if (absent := [topic for topic in asked if topic.casefold() not in present]) or not asked:
         raise InputError(
-            f"--topics: no document has the topic {examples(absent)}. Choose from {examples(present, 20)}."
+            f"`topics`: no document has the topic {examples(absent)}. Choose from {examples(present, 20)}."
         )
     return [present[topic.casefold()] for topic in asked]
 

@@ -52,20 +52,20 @@ class Columns:
     tag: str | None = None
 
     def of_mentions(self, table: Table) -> tuple[str, str]:
-        entity = table.find(ENTITY_NAMES, self.entity, "--entity-column")
-        document = table.find(DOCUMENT_NAMES, self.document, "--document-column") or table.first_of({"id"})
-        return _pair(table, document, entity, "--document-column and --entity-column")
+        entity = table.find(ENTITY_NAMES, self.entity, "`entity_column`")
+        document = table.find(DOCUMENT_NAMES, self.document, "`document_column`") or table.first_of({"id"})
+        return _pair(table, document, entity, "`document_column` and `entity_column`")
 
     def of_tags(self, table: Table, document_in_mentions: str) -> tuple[str, dict[str, str]]:
         """The column of documents, and that of each kind of tag."""
         document: str | None = document_in_mentions
         if document not in table.columns:
-            document = table.find(DOCUMENT_NAMES, None, "--document-column") or table.first_of({"id"})
+            document = table.find(DOCUMENT_NAMES, None, "`document_column`") or table.first_of({"id"})
         chosen = {TOPIC: self.tag}
-        found = {kind: table.find(names, chosen.get(kind), "--tag-column") for kind, names in TAG_NAMES.items()}
+        found = {kind: table.find(names, chosen.get(kind), "`tag_column`") for kind, names in TAG_NAMES.items()}
         kinds = {kind: column for kind, column in found.items() if column and (kind == TOPIC or column != found[TOPIC])}
         document, column = _pair(
-            table, document, next(iter(kinds.values()), None), "--document-column and --tag-column"
+            table, document, next(iter(kinds.values()), None), "`document_column` and `tag_column`"
         )
         return document, kinds or {TOPIC: column}
 

@@ -86,7 +86,7 @@ def _start(master: str | None) -> Any:
     try:
         return builder.getOrCreate()
     except Exception as error:  # Py4J's errors share no base class with Spark's
-        raise NodelabelError(f"Spark did not start on {master}: {_cause(error)}. Check --master and Java.") from error
+        raise NodelabelError(f"Spark did not start on {master}: {_cause(error)}. Check `master` and Java.") from error
 
 
 def _cause(error: Exception) -> str:

@@ -64,7 +64,7 @@ def read_spark_log(engine: Any, data: Any, options: Mapping[str, Any], aliases: 
     if without_sender:
         raise InputError(f"{name}: {without_sender:,} rows have an empty {columns.sender!r}. Filter them out.")
     if bad_weights:
-        raise InputError(f"{name}: {bad_weights:,} weights are negative or missing. Use --weight-column none.")
+        raise InputError(f"{name}: {bad_weights:,} weights are negative or missing. Use `weight_column='none'`.")
     precision: Precision = "count" if counted else "clock" if has_clock else "day"
 
     rows, kinds = _with_kinds(engine.session, rows, columns)

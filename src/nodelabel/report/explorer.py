@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.network import Network
-from nodelabel.predictors.wording import spoken
+from nodelabel.methods.wording import spoken
 from nodelabel.report.maps import Colouring, NodeMap
 from nodelabel.report.page import Table, cells_of
 from nodelabel.report.sampling import some_of

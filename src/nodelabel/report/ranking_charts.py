@@ -9,7 +9,7 @@ from nodelabel.report import axes
 from nodelabel.report.chart import Area, Chart, Key, Line, Mark, Points, Texts
 from nodelabel.report.colours import ACCENT, FAINT, MUTED, series_colour, tint
 from nodelabel.report.text import shown
-from nodelabel.scoring.lift import Curves, alc_prime, null_standard_error
+from nodelabel.validation.lift import Curves, alc_prime, null_standard_error
 
 MOST_CORNERS = 400
 DEPTHS = 30

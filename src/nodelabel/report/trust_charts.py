@@ -7,7 +7,7 @@ from nodelabel.report import axes
 from nodelabel.report.chart import FULL_WIDTH, HALF_WIDTH, Boxes, Chart, Key, Line, Mark, Points, Segments, Texts
 from nodelabel.report.colours import ACCENT, HIGHLIGHT, INK, MUTED, tint
 from nodelabel.report.text import percent, shown
-from nodelabel.scoring.estimate import Estimate, wilson_interval
+from nodelabel.validation.estimate import Estimate, wilson_interval
 
 MOST_CLASSES, MOST_IN_HALF_WIDTH, MOST_WITH_FIGURES = 50, 8, 24
 MOST_GROUPS, SMALLEST_GROUP = 10, 20

@@ -1,1 +1,1 @@
-"""Splits, metrics and calibration."""
+"""The public names of the measures."""

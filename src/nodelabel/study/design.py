@@ -14,7 +14,7 @@ from nodelabel.core.labels import Labels
 from nodelabel.core.seeds import check_seed
 from nodelabel.io.frames import spell
 from nodelabel.io.spellings import group_spellings
-from nodelabel.scoring.splits import Split, random_split
+from nodelabel.validation.splits import Split, random_split
 
 PROTOCOLS = ("transductive", "inductive", "online")
 ALL_CLASSES = "all"
@@ -64,9 +64,9 @@ class Design:
                 raise InputError(f"{name} is {value}, but must be at least 1.")
         check_seed(self.seed)
         if self.target is not None and self.one_vs_rest:
-            raise InputError("--target tests one class against the rest, and --one-vs-rest each class. Choose one.")
+            raise InputError("`target` tests one class against the rest, and `one_vs_rest` each class. Choose one.")
         if self.top is not None and self.target is None:
-            raise InputError("--top needs --target, the class to look for.")
+            raise InputError("`top` needs `target`, the class to look for.")
 
     @property
     def share(self) -> float:
@@ -95,7 +95,7 @@ class Design:
                 random_split(labels.codes, self.share, rng, stratify=self.stratified, groups=groups) for rng in rngs
             ]
         if self.train_share is not None or self.stratify:
-            raise InputError("--split gives the splits, so --train-share and --stratify cannot apply. Leave them out.")
+            raise InputError("`split` gives the splits, so `train_share` and `stratify` cannot apply. Leave them out.")
         return [given[repeat % len(given)] for repeat in range(self.repeats or len(given))]
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
-from nodelabel.predictors.protocol import Predictor
+from nodelabel.methods.protocol import Predictor
 from nodelabel.study.trials import is_built_in
 
 

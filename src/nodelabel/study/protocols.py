@@ -12,7 +12,7 @@ from nodelabel.core.errors import NotApplicableError
 from nodelabel.core.labels import Labels
 from nodelabel.core.scores import Scores
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.predictors.protocol import Fitted, LearnsOnline, ScoresNewNodes
+from nodelabel.methods.protocol import Fitted, LearnsOnline, ScoresNewNodes
 
 Fit = Callable[[Dataset, Labels], Fitted]
 

@@ -15,7 +15,7 @@ from nodelabel.dataset.options import Source
 from nodelabel.io.frames import library_of
 from nodelabel.io.ids import number_ids
 from nodelabel.io.table import Table, name_key
-from nodelabel.scoring.splits import Split
+from nodelabel.validation.splits import Split
 
 TRAIN, TEST, UNUSED = 0, 1, 2
 PARTS = {

@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.core.arrays import Floats, Ints
-from nodelabel.scoring.significance import LEVEL, adjusted_for_choosing_the_best, paired_p_value
 from nodelabel.study.trials import Job, Trials
+from nodelabel.validation.significance import LEVEL, adjusted_for_choosing_the_best, paired_p_value
 
 Row = dict[str, Any]
 AVERAGE = "average"

@@ -19,11 +19,11 @@ from nodelabel.core.progress import progress
 from nodelabel.core.scores import Scores
 from nodelabel.core.threads import thread_map
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.predictors.protocol import Fitted, Predictor
-from nodelabel.scoring import lift, metrics
-from nodelabel.scoring.splits import Split
+from nodelabel.methods.protocol import Fitted, Predictor
 from nodelabel.study import protocols
 from nodelabel.study.design import Design, Stream, Task
+from nodelabel.validation import lift, metrics
+from nodelabel.validation.splits import Split
 
 CELLS_AT_ONCE = 2e8  # trials share the threads only while their working arrays, together, stay about this large
 TOP_SHARE = 0.1  # of the test nodes: the k of ALC′ₖ, unless one is given
@@ -138,7 +138,7 @@ class Trials:
             order = design.rng(job.repeat, Stream.ORDER).permutation(len(test))
             scores, batch = protocols.online(fit, self.dataset, train, test, order, design.refits)
             if batch > 1:
-                notes.append(f"It got the revealed labels {batch:,} at a time; raise --refits for smaller batches.")
+                notes.append(f"It got the revealed labels {batch:,} at a time; raise `refits` for smaller batches.")
         elif datasets:
             scores = protocols.inductive(fit, datasets, train)
         else:

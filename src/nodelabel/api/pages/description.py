@@ -29,7 +29,7 @@ def description_page(result: Description) -> Page:
     sections = [Section("The labels", _label_blocks(result, labels, colours))] if labels else []
     sections.append(Section("The shape of the network", shape))
     if aliases := summary["alias_suggestions"]:
-        caption = "Nothing was merged. To merge a pair, list it in --aliases."
+        caption = "Nothing was merged. To merge a pair, list it in `aliases`."
         sections.append(Section("", [Table.of("Ids that may name one node", caption, pa.Table.from_pylist(aliases))]))
     finding, lead = _finding(summary)
     return Page(

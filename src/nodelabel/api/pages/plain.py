@@ -7,7 +7,7 @@ from nodelabel.api.explanation import CLASSES_LISTED, Explanation
 from nodelabel.api.pages.common import accuracy_stats, accuracy_verdict, input_facts
 from nodelabel.api.result import Result
 from nodelabel.core.errors import counted
-from nodelabel.predictors.wording import spoken
+from nodelabel.methods.wording import spoken
 from nodelabel.report.bar_charts import bar_chart
 from nodelabel.report.chart import Chart
 from nodelabel.report.page import Page, Section, Table

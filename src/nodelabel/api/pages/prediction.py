@@ -20,7 +20,7 @@ from nodelabel.report.maps import Colouring, network_map
 from nodelabel.report.page import Page, Section, Stat, Table
 from nodelabel.report.text import file_name, percent
 from nodelabel.report.trust_charts import calibration_chart, confusion_chart, coverage_chart
-from nodelabel.scoring.estimate import FEWEST_LABELS, Estimate
+from nodelabel.validation.estimate import FEWEST_LABELS, Estimate
 
 CONFIDENT = 0.9
 

@@ -7,7 +7,7 @@ from nodelabel.api.pages.common import UNTESTED, input_facts, passed
 from nodelabel.api.rank import SIGNIFICANCE, Ranking
 from nodelabel.core.errors import counted
 from nodelabel.dataset.labels import POSITIVE
-from nodelabel.predictors.wording import spoken
+from nodelabel.methods.wording import spoken
 from nodelabel.report.bar_charts import evidence_chart
 from nodelabel.report.colours import ALARM, HIGHLIGHT
 from nodelabel.report.explorer import Explorer

@@ -13,16 +13,16 @@ import pyarrow.compute as pc
 from nodelabel.api.comparison import Comparison, Study, paper_table, protocol_words, remarks_on
 from nodelabel.api.pages.common import input_facts
 from nodelabel.core.errors import counted
-from nodelabel.predictors.wording import spoken
+from nodelabel.methods.wording import spoken
 from nodelabel.report.chart import Chart
 from nodelabel.report.method_charts import AUC_PRIME, ERROR, Measure, cost_chart, standings_chart
 from nodelabel.report.page import MOST_COLUMNS, Column, Page, Section, Stat, Table, Verdict
 from nodelabel.report.ranking_charts import lift_chart, roc_chart
 from nodelabel.report.text import file_name, shown
-from nodelabel.scoring.estimate import wilson_interval
-from nodelabel.scoring.significance import LEVEL
 from nodelabel.study.paper_table import PaperTable, legend
 from nodelabel.study.standings import Row
+from nodelabel.validation.estimate import wilson_interval
+from nodelabel.validation.significance import LEVEL
 
 MOST_CURVES, MOST_NAMED = 6, 5
 MOST_SETTINGS_DRAWN, COLUMNS_ACROSS = 60, 9
@@ -199,7 +199,7 @@ def _tables(title: str, caption: str, table: PaperTable) -> list[Table]:
     tables: list[Table] = []
     last = len(table.header) - 1
     order = [last, *range(1, last)] if table.header[last] == "Avg." else list(range(1, last + 1))
-    caption += f" --out writes all {last:,} columns." * (last > MOST_COLUMNS)
+    caption += f" The written table has all {last:,} columns." * (last > MOST_COLUMNS)
     for part in np.array_split(order[:MOST_COLUMNS], math.ceil(min(last, MOST_COLUMNS) / COLUMNS_ACROSS)):
         kept = [0, *part.tolist()]
         columns = [Column(shown(table.header[index], 60), "number" if index else "text") for index in kept]

@@ -64,7 +64,7 @@ def load(path: Path) -> Saved:
         facts = json.loads(file.schema_arrow.metadata[KEY])
         newer = facts["version"] > VERSION
     except _DAMAGE:
-        raise InputError(f"{path} is not a saved latent space, or is cut off. Make one with embed --save.") from None
+        raise InputError(f"{path} is not a saved latent space, or is cut off. Save one from embed.") from None
     if newer:
         raise InputError(
             f"{path} is a latent space of format {facts['version']}, and this nodelabel reads up to {VERSION}. "

@@ -17,7 +17,7 @@ from nodelabel.io.graph_objects import edges_from_object
 
 def read(name: str, text: str, weight: str | None) -> GraphFile:
     if weight not in (None, "none"):
-        raise InputError(f"{name} is a matrix, and has no column {weight!r}. Leave --weight-column out, or give none.")
+        raise InputError(f"{name} is a matrix, and has no column {weight!r}. Leave `weight_column` out, or give none.")
     text = re.sub(r"(?i)\A\s*%+ ?MatrixMarket", "%%MatrixMarket", text, count=1)  # Network Repository writes one %
     data = f"{text.rstrip()}\n".replace("\u00a0", " ").encode()
     try:
@@ -37,7 +37,7 @@ def read(name: str, text: str, weight: str | None) -> GraphFile:
     if (entry := first_bad_weight(matrix.data)) is not None:
         raise InputError(
             f"{name}: the entry {matrix.row[entry] + 1} {matrix.col[entry] + 1} is {matrix.data[entry]:g}, not a "
-            f"weight from 0 to {LARGEST_WEIGHT:g}. Correct it, or ignore weights with --weight-column none."
+            f"weight from 0 to {LARGEST_WEIGHT:g}. Correct it, or ignore weights with `weight_column='none'`."
         )
     edges = edges_from_object(matrix, None)
     assert edges is not None

@@ -28,7 +28,7 @@ def read(name: str, text: str, weight: str | None) -> GraphFile:
     if reader.dotted:
         reader.parts.notes.append(
             f"Drawn lines with a negative value, left out since they may mean dislike: {reader.dotted:,}. "
-            "To keep them, use --weight-column none."
+            "To keep them, use `weight_column='none'`."
         )
     return reader.parts.finish(weight, "label", by_name=True)
 

@@ -131,7 +131,7 @@ class Parts:
         if chosen == "none" and chosen not in names:
             return None
         known = Table(f"The edge list of {self.name}", pa.table({name: [] for name in names}))
-        name = known.find({"weight"}, chosen, "--weight-column") or known.find(WEIGHT_NAMES, None, "--weight-column")
+        name = known.find({"weight"}, chosen, "`weight_column`") or known.find(WEIGHT_NAMES, None, "`weight_column`")
         if name is None:
             return None
         column = cells.as_text(self.edge_attributes.column(name, len(self.sources)))
@@ -160,7 +160,7 @@ def checked_weights(table: Table, column: str, missing: float = np.nan) -> Float
         raise table.error(
             row,
             f"the weight {examples([table.text(column)[row].as_py()])} is not a number from 0 to {LARGEST_WEIGHT:g}. "
-            "Correct it, or ignore weights with --weight-column none.",
+            "Correct it, or ignore weights with `weight_column='none'`.",
         )
     return weights
 

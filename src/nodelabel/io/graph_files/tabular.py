@@ -31,7 +31,7 @@ def graph_from_table(table: Table, weight: str | None) -> GraphFile | None:
     if {"id", "label"} <= set(map(name_key, top[:3])):
         raise InputError(
             f"{table.name} is a table of nodes ({examples(top, 5)}). Give the table of edges as DATA, "
-            "and this one as LABELS or with --attributes."
+            "and this one as LABELS or with `attributes`."
         )
     return None
 
@@ -66,7 +66,7 @@ def _adjacency_matrix(table: Table, weight: str | None) -> GraphFile | None:
     if layout is None:
         return None
     if weight not in (None, "none"):
-        raise InputError(f"{table.name} is an adjacency matrix. Leave --weight-column out, or give none.")
+        raise InputError(f"{table.name} is an adjacency matrix. Leave `weight_column` out, or give none.")
     names, row_names, body, first_row = layout
     size = len(names)
     values = [cells.as_strings(column).cast(pa.large_string()) for column in body.columns]

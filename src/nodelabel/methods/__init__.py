@@ -1,0 +1,1 @@
+"""Prediction methods, one a file, behind one protocol."""
