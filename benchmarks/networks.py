@@ -12,7 +12,7 @@ from pyarrow import csv
 
 from benchmarks.harness import INPUTS, NODELABEL, Timing, cached_input, time_process
 from nodelabel import simulate
-from nodelabel.io.output import write_table
+from nodelabel.io.formats.output import write_table
 
 PEERS = Path(__file__).parent / "peers"
 OUT = INPUTS / "out.csv"

@@ -11,7 +11,7 @@ import networkx as nx
 import nodelabel as nl
 from benchmarks.harness import Row, time_call
 from nodelabel import simulate
-from nodelabel.io.graph_files import write_graph_file
+from nodelabel.io.formats.graph_files import write_graph_file
 
 
 def run(scale: float) -> Iterator[Row]:

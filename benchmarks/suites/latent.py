@@ -14,7 +14,7 @@ from nodelabel import simulate
 from nodelabel.graph.latent.model import Settings
 from nodelabel.graph.latent.placement import project
 from nodelabel.graph.latent.space import fit_space
-from nodelabel.io.output import write_table
+from nodelabel.io.formats.output import write_table
 
 
 def run(scale: float) -> Iterator[Row]:

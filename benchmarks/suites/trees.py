@@ -16,7 +16,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 import nodelabel as nl
 from benchmarks.harness import NODELABEL, Row, Timing, cached_input, time_call, time_process
 from nodelabel import simulate
-from nodelabel.io.output import write_table
+from nodelabel.io.formats.output import write_table
 from nodelabel.methods import registry
 
 SCIPY = "SciPy's MST"

@@ -26,7 +26,7 @@ from nodelabel.dataset.load import load
 from nodelabel.dataset.nodes import find_nodes
 from nodelabel.dataset.options import Source
 from nodelabel.io import cells
-from nodelabel.io.frames import column_of, spell
+from nodelabel.io.formats.frames import column_of, spell
 from nodelabel.methods import registry
 from nodelabel.methods.protocol import Predictor
 

@@ -84,7 +84,7 @@ def test_an_interruption_leaves_earlier_output(cli, inputs, file, monkeypatch, f
     def fail(*arguments):
         raise failure
 
-    monkeypatch.setattr("nodelabel.io.output._lines", fail)
+    monkeypatch.setattr("nodelabel.io.formats.output._lines", fail)
     out = file("out.csv", "earlier")
     run = cli("predict", *inputs, "--method", "vote", "--out", out)
     assert (run.status, out.read_text()) == (status, "earlier")

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array, csr_matrix
 
 import nodelabel as nl
-from nodelabel.io import text
+from nodelabel.io.formats import text
 
 CLEAN = "source,target,weight\nZoë,bob,1.5\nbob,cat,2\ncat,Zoë,3.25\ncat,dan,1\n"
 EXPECTED = {("Zoë", "bob"): 1.5, ("bob", "cat"): 2, ("Zoë", "cat"): 3.25, ("cat", "dan"): 1}

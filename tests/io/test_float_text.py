@@ -3,7 +3,7 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nodelabel.io.float_text import MILLION, spell_floats
+from nodelabel.io.formats.float_text import MILLION, spell_floats
 
 
 def test_every_probability_is_spelled_as_arrow_spells_it():

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nodelabel as nl
-from nodelabel.io.graph_files import read_graph_file, write_graph_file
+from nodelabel.io.formats.graph_files import read_graph_file, write_graph_file
 
 TRIANGLE = {("Zoë", "b&b", 2.5), ("b&b", "c", 1.0), ("Zoë", "c", 1.0)}
 GRAPHML = """<?xml version="1.0" encoding="UTF-8"?>

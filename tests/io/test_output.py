@@ -7,8 +7,8 @@ import pytest
 from pyarrow import parquet
 
 import nodelabel as nl
-from nodelabel.io.output import atomic_path, write_table
-from nodelabel.io.tables import read_table
+from nodelabel.io.formats.output import atomic_path, write_table
+from nodelabel.io.formats.tables import read_table
 
 TEXTS = ["=1+1", "+x", "-1", "@ann", "@SUM(A1)", "'=kept", "<script>", 'say "hi", Zoë', "a;b", "two\nlines", "007"]
 TABLE = pa.table({"node": TEXTS, "value": [0.5, float("nan"), None, *range(8)]})

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nodelabel.core.errors import InputError
-from nodelabel.io import delimited
+from nodelabel.io.formats import delimited
 
 CELLS = st.sampled_from(["a", "b1", "é", "7", "source"])
 ROWS = st.lists(st.tuples(st.lists(CELLS, min_size=2, max_size=4), st.integers(0, 2), st.integers(0, 2)), max_size=8)

@@ -54,7 +54,7 @@ def result(kind):
 
 
 def write_study(folder):
-    from nodelabel.io.output import write_table
+    from nodelabel.io.formats.output import write_table
 
     for name, table in zip(("edges.csv", "labels.csv"), data(), strict=True):
         write_table(table, folder / name)

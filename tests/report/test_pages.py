@@ -12,7 +12,7 @@ import nodelabel as nl
 from nodelabel import simulate
 from nodelabel.api.pages import page_of
 from nodelabel.api.result import Result
-from nodelabel.io.output import write_table
+from nodelabel.io.formats.output import write_table
 from nodelabel.report.text import without_folders
 from tests.report.results import KINDS, MARKUP, data, result, write_study
 

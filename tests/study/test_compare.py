@@ -10,7 +10,7 @@ import pytest
 import nodelabel as nl
 from nodelabel import simulate
 from nodelabel.core.errors import InputError, NotApplicableError
-from nodelabel.io.output import write_table
+from nodelabel.io.formats.output import write_table
 from nodelabel.validation.lift import alc_prime
 
 

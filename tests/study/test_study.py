@@ -9,7 +9,7 @@ import pytest
 import nodelabel as nl
 from nodelabel import simulate
 from nodelabel.core.errors import InputError
-from nodelabel.io.output import write_table
+from nodelabel.io.formats.output import write_table
 from nodelabel.methods.vote import Vote
 from nodelabel.study.store import StoredTrials, open_store
 from nodelabel.study.trials import Job

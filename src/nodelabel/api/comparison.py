@@ -12,7 +12,7 @@ from nodelabel.api.result import Result
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.options import Path
-from nodelabel.io.output import atomic_path
+from nodelabel.io.formats.output import atomic_path
 from nodelabel.study.paper_table import SUFFIXES, PaperTable, legend
 from nodelabel.study.split_tables import splits_table
 from nodelabel.validation.lift import Curves

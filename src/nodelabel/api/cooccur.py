@@ -19,7 +19,7 @@ from nodelabel.core.errors import InputError, counted
 from nodelabel.core.progress import progress
 from nodelabel.dataset.aliases import load_aliases
 from nodelabel.dataset.options import Path, Source
-from nodelabel.io.output import atomic_path, write_delimited
+from nodelabel.io.formats.output import atomic_path, write_delimited
 from nodelabel.io.paths import user_path
 from nodelabel.io.table import Table
 from nodelabel.records.counts import count_on_engine

@@ -9,7 +9,7 @@ from nodelabel.api.result import Result
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.options import Path
-from nodelabel.io.graph_files import is_graph_output, write_graph_file
+from nodelabel.io.formats.graph_files import is_graph_output, write_graph_file
 
 if TYPE_CHECKING:
     from nodelabel.api.latent_space import LatentSpace

@@ -12,7 +12,7 @@ from nodelabel.api.result import Result
 from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.nodes import find_nodes
 from nodelabel.io.cells import as_ids, as_text
-from nodelabel.io.frames import spell
+from nodelabel.io.formats.frames import spell
 from nodelabel.methods.protocol import ShowsEvidence
 from nodelabel.methods.wording import spoken
 

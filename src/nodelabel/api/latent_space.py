@@ -27,7 +27,7 @@ from nodelabel.dataset.options import Path, ReadOptions, Source
 from nodelabel.graph.latent import placement, storage
 from nodelabel.graph.latent.space import Space, space_of
 from nodelabel.io import cells
-from nodelabel.io.frames import column_of
+from nodelabel.io.formats.frames import column_of
 from nodelabel.io.paths import user_path
 from nodelabel.methods.assessment import Assessed, fit_and_assess
 from nodelabel.methods.latent import InSpace, Latent, LatentClassifier, check_classifier

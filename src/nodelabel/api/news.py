@@ -21,7 +21,7 @@ from nodelabel.core.extras import require
 from nodelabel.dataset.aliases import ALIAS_NAMES, MAIN_NAMES, load_aliases
 from nodelabel.dataset.options import Path, Source
 from nodelabel.io.dates import read_bound
-from nodelabel.io.tables import read_table
+from nodelabel.io.formats.tables import read_table
 from nodelabel.news.model import DEFAULT_MODEL, NameModel
 from nodelabel.news.store import IN_PERIOD, Store, open_store, scalar
 from nodelabel.records.tags import LOCATION, TOPIC

@@ -57,7 +57,7 @@ class Prediction(Result):
 
     def write(self, path: Path) -> list[str]:
         """Write the table. A .graphml or .gexf file gets the whole network, with known and predicted labels."""
-        from nodelabel.io.graph_files import is_graph_output, write_graph_file
+        from nodelabel.io.formats.graph_files import is_graph_output, write_graph_file
 
         if not is_graph_output(path):
             return super().write(path)

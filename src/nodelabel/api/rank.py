@@ -21,7 +21,7 @@ from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.labels import POSITIVE
 from nodelabel.dataset.load import load_labelled
 from nodelabel.dataset.options import ReadOptions, Source
-from nodelabel.io.frames import spell
+from nodelabel.io.formats.frames import spell
 from nodelabel.methods import registry
 from nodelabel.methods.assessment import ENOUGH_HIDDEN, fit_and_assess
 from nodelabel.methods.positives import FEWEST_TO_HIDE, positive_reasons, rank_from_positives

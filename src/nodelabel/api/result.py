@@ -39,14 +39,14 @@ class Result:
 
     def write(self, path: Path) -> list[str]:
         """Write the table, whole or not at all, in the format that the extension names. Return notes for the user."""
-        from nodelabel.io.output import write_table
+        from nodelabel.io.formats.output import write_table
 
         return write_table(self.table, path)
 
     def report(self, path: Path) -> None:
         """Write one HTML page that holds the answer and how far to trust it, and works offline."""
         from nodelabel.api.pages import page_of
-        from nodelabel.io.output import atomic_path
+        from nodelabel.io.formats.output import atomic_path
         from nodelabel.report.html import document
 
         check_report_name(path)

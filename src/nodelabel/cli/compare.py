@@ -67,7 +67,7 @@ def command(
     elif data is None:
         raise click.UsageError("Give DATA and LABELS, or --study.")
     from nodelabel.api.compare import compare, run_study
-    from nodelabel.io.output import format_of, write_table
+    from nodelabel.io.formats.output import format_of, write_table
     from nodelabel.study.paper_table import SUFFIXES
     from nodelabel.study.plan import read_plan
 

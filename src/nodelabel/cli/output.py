@@ -37,7 +37,7 @@ def deliver(
     out = None if out == "-" else out
     check_destinations([out, report], inputs)
     if out and not out.lower().endswith(more_formats):
-        from nodelabel.io.output import format_of
+        from nodelabel.io.formats.output import format_of
 
         format_of(out)
     if report:
@@ -51,7 +51,7 @@ def deliver(
     elif not as_json and sys.stdout.isatty():
         _print_table(result.terminal_table())
     elif not as_json:
-        from nodelabel.io.output import write_delimited
+        from nodelabel.io.formats.output import write_delimited
 
         notes = write_delimited(result.table, sys.stdout.buffer)
     if report:

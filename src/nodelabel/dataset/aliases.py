@@ -2,7 +2,7 @@
 
 from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.options import Source
-from nodelabel.io.tables import read_table
+from nodelabel.io.formats.tables import read_table
 
 ALIAS_NAMES = frozenset({"alias", "aliases", "variant", "from", "old", "aka"})
 MAIN_NAMES = frozenset(

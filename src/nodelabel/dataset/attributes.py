@@ -18,13 +18,13 @@ from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, is_row_index, node_column, read_node_table
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.cells import MISSING
+from nodelabel.io.columns.log_columns import holds_dates
 from nodelabel.io.dates import UNREAD, DateError, read_times
-from nodelabel.io.frames import library_of
-from nodelabel.io.log_columns import holds_dates
+from nodelabel.io.formats.frames import library_of
+from nodelabel.io.formats.text import check_expansion
 from nodelabel.io.paths import user_path
 from nodelabel.io.spellings import group_spellings
 from nodelabel.io.table import Table
-from nodelabel.io.text import check_expansion
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -16,16 +16,17 @@ from nodelabel.dataset.dataset import Dataset, Reading
 from nodelabel.dataset.nodes import resolve_aliases
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.cells import sample_text
-from nodelabel.io.edges import HEADER_WORDS, EdgeList, edges_from_table
-from nodelabel.io.frames import library_of
-from nodelabel.io.graph_files import GraphFile, read_graph_file
-from nodelabel.io.graph_files.tabular import declared_in_comments, graph_from_table
-from nodelabel.io.graph_objects import edges_from_object
+from nodelabel.io.columns.edges import HEADER_WORDS, edges_from_table
+from nodelabel.io.columns.matrices import declared_in_comments, graph_from_table
+from nodelabel.io.edge_list import EdgeList
+from nodelabel.io.formats.frames import library_of
+from nodelabel.io.formats.graph_files import GraphFile, read_graph_file
+from nodelabel.io.formats.graph_objects import edges_from_object
+from nodelabel.io.formats.tables import read_table
 from nodelabel.io.ids import number_ids, sort_ids
 from nodelabel.io.mail import is_mail
 from nodelabel.io.paths import user_path
 from nodelabel.io.table import Table
-from nodelabel.io.tables import read_table
 
 
 def read_network(data: Source, options: ReadOptions, aliases: dict[str, str]) -> Dataset:

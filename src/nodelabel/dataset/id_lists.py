@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.nodes import find_nodes, is_row_index
-from nodelabel.io.log_columns import holds_dates
+from nodelabel.io.columns.log_columns import holds_dates
 from nodelabel.io.table import Table
 
 FEWEST_ROWS_TO_TELL_NAMES = 10

@@ -18,10 +18,10 @@ from nodelabel.dataset.id_lists import FEWEST_ROWS_TO_TELL_NAMES, as_list, holds
 from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, node_column, read_node_table
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.cells import MISSING, sample_text
-from nodelabel.io.frames import column_of, is_column, library_of, spell
+from nodelabel.io.formats.frames import column_of, is_column, library_of, spell
+from nodelabel.io.formats.tables import FRAME_INDEX, read_table
 from nodelabel.io.spellings import group_spellings
 from nodelabel.io.table import Table, looks_numeric, name_key
-from nodelabel.io.tables import FRAME_INDEX, read_table
 
 LABEL_NAMES = frozenset({"class", "category", "group", "role", "community", "type", "topic", "target", "labels", "y"})
 HEADER_WORDS = NODE_NAMES | LABEL_NAMES - {"y"} | {"label"}

@@ -17,7 +17,7 @@ from nodelabel.core.errors import InputError
 from nodelabel.core.threads import in_background
 from nodelabel.dataset.dataset import Dataset, Features, Reading, Window
 from nodelabel.dataset.options import ReadOptions, Source, refuse_once_loaded, refuse_unknown
-from nodelabel.io import log_columns
+from nodelabel.io.columns import log_columns
 from nodelabel.io.paths import user_path
 from nodelabel.io.table import Table
 
@@ -183,10 +183,10 @@ def open_log(data: Source, options: ReadOptions, aliases: dict[str, str] | None 
 
 
 def _read(data: Source, options: ReadOptions, aliases: Mapping[str, str]) -> tuple[Transactions, str]:
-    from nodelabel.io.edges import HEADER_WORDS as EDGE_WORDS
-    from nodelabel.io.log_table import read_log_table
+    from nodelabel.io.columns.edges import HEADER_WORDS as EDGE_WORDS
+    from nodelabel.io.columns.log_table import read_log_table
+    from nodelabel.io.formats.tables import read_table
     from nodelabel.io.mail import is_mail
-    from nodelabel.io.tables import read_table
 
     if is_mail(data):
         from nodelabel.io.mail.reader import read_mail

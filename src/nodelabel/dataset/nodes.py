@@ -14,10 +14,10 @@ from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.options import Source
 from nodelabel.io.cells import as_ids, without_float_marks
-from nodelabel.io.frames import library_of
+from nodelabel.io.formats.frames import library_of
+from nodelabel.io.formats.tables import FRAME_INDEX, read_table
 from nodelabel.io.ids import number_ids
 from nodelabel.io.table import Table, name_key
-from nodelabel.io.tables import FRAME_INDEX, read_table
 
 _NAMES_BY_CERTAINTY = (
     {"node", "nodeid"},

@@ -9,10 +9,10 @@ from typing import Any
 from bs4 import BeautifulSoup
 
 from nodelabel.core.errors import InputError, examples
+from nodelabel.io.formats.tables import read_table
+from nodelabel.io.formats.text import decode, read_bytes
 from nodelabel.io.paths import user_path
 from nodelabel.io.table import Table, name_key
-from nodelabel.io.tables import read_table
-from nodelabel.io.text import decode, read_bytes
 from nodelabel.news.addresses import web_url
 from nodelabel.records.tags import LOCATION, TAG_NAMES, TOPIC, split_tags, tag_cells
 

@@ -7,8 +7,8 @@ import pyarrow as pa
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.progress import progress
 from nodelabel.io.dates import FIRST_DAY, LAST_DAY, SECOND, DateError, read_times
+from nodelabel.io.formats.tables import read_table
 from nodelabel.io.table import Table, name_key
-from nodelabel.io.tables import read_table
 from nodelabel.news.store import Store, add_article, content_key, find_article, transaction
 from nodelabel.records.tags import LOCATION, TAG_NAMES, TOPIC, split_tags, tag_cells
 

@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
+from nodelabel.io.formats.tables import read_table
 from nodelabel.io.ids import number_ids, sort_ids
 from nodelabel.io.table import Table
-from nodelabel.io.tables import read_table
 from nodelabel.records.tags import TAG_NAMES, TOPIC, tag_cells, tag_table
 
 

@@ -14,10 +14,10 @@ from pyspark.sql import types
 
 from nodelabel.core.errors import InputError
 from nodelabel.io import cells
+from nodelabel.io.columns.log_columns import LogColumns, find_log_columns, number_kinds
+from nodelabel.io.columns.recipients import People, find_people
 from nodelabel.io.dates import DAY, MINUTE, UNREAD, Precision, number_precision, number_unit
-from nodelabel.io.edges import LARGEST_WEIGHT
-from nodelabel.io.log_columns import LogColumns, find_log_columns, number_kinds
-from nodelabel.io.recipients import People, find_people
+from nodelabel.io.edge_list import LARGEST_WEIGHT
 from nodelabel.io.table import Table
 from nodelabel.io.transactions import MAIL_KINDS, NOBODY, Transactions
 from nodelabel.records.spark import read_source

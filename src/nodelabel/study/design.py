@@ -12,7 +12,7 @@ from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.labels import Labels
 from nodelabel.core.seeds import check_seed
-from nodelabel.io.frames import spell
+from nodelabel.io.formats.frames import spell
 from nodelabel.io.spellings import group_spellings
 from nodelabel.validation.splits import Split, random_split
 

@@ -12,8 +12,8 @@ from typing import Any, cast
 
 from nodelabel.core.errors import InputError
 from nodelabel.dataset.options import ReadOptions
+from nodelabel.io.formats.text import decode, read_bytes
 from nodelabel.io.paths import user_path
-from nodelabel.io.text import decode, read_bytes
 from nodelabel.study.design import Design
 
 Kinds = dict[str, tuple[type, ...]]

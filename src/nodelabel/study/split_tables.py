@@ -12,7 +12,7 @@ from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, is_row_index, read_node_table
 from nodelabel.dataset.options import Source
-from nodelabel.io.frames import library_of
+from nodelabel.io.formats.frames import library_of
 from nodelabel.io.ids import number_ids
 from nodelabel.io.table import Table, name_key
 from nodelabel.validation.splits import Split

@@ -16,8 +16,8 @@ from nodelabel.core.labels import Labels
 from nodelabel.dataset.options import Path
 from nodelabel.graph.latent.model import Settings, column_names
 from nodelabel.graph.latent.space import Fit, Space
-from nodelabel.io.output import atomic_path
-from nodelabel.io.text import check_expansion, read_bytes
+from nodelabel.io.formats.output import atomic_path
+from nodelabel.io.formats.text import check_expansion, read_bytes
 
 KEY = b"nodelabel.latent_space"
 VERSION = 1

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from nodelabel.io.addresses import parse_addresses
-from nodelabel.io.text import decode
+from nodelabel.io.formats.text import decode
 
 # Unlike the standard library's parser, this goes on past a damaged line, and skips the fields that are not needed.
 _WANTED = re.compile(

@@ -16,8 +16,8 @@ from typing import IO, NamedTuple
 
 from nodelabel.core.errors import InputError
 from nodelabel.io import mail
+from nodelabel.io.formats.text import MOST_EXPANSION
 from nodelabel.io.mail.headers import Message, read_header
-from nodelabel.io.text import MOST_EXPANSION
 
 BATCH_BYTES = 1 << 25
 BATCH_FILES = 2_000

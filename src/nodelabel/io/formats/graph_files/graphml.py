@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from nodelabel.io.graph_files.markup import NUMBER_TYPES, Element, Markup, without_nan
-from nodelabel.io.graph_files.parts import Attributes, GraphFile, Parts
+from nodelabel.io.formats.graph_files.markup import NUMBER_TYPES, Element, Markup, without_nan
+from nodelabel.io.formats.graph_files.parts import Attributes, GraphFile, Parts
 
 
 class _Key(NamedTuple):

@@ -1,7 +1,7 @@
 """GEXF, Gephi's format, in any version. Times are ignored: of a value that changes, the last one listed is kept."""
 
-from nodelabel.io.graph_files.markup import NUMBER_TYPES, Element, Markup, without_nan
-from nodelabel.io.graph_files.parts import Attributes, GraphFile, Parts
+from nodelabel.io.formats.graph_files.markup import NUMBER_TYPES, Element, Markup, without_nan
+from nodelabel.io.formats.graph_files.parts import Attributes, GraphFile, Parts
 
 
 def read(name: str, text: str, weight: str | None) -> GraphFile:

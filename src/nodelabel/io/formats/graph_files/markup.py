@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from xml.parsers import expat
 
-from nodelabel.io.graph_files.parts import Parts
+from nodelabel.io.formats.graph_files.parts import Parts
 
 Element = dict[str, str]
 NUMBER_TYPES = ("float", "double")

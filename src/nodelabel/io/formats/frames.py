@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.core.errors import InputError
-from nodelabel.io.float_text import spell_float
-from nodelabel.io.header import column_names
+from nodelabel.io.formats.float_text import spell_float
+from nodelabel.io.formats.header import column_names
 from nodelabel.io.table import Table
 
 

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
-from nodelabel.io.edges import HEADER_WORDS, SOURCE_NAMES, TARGET_NAMES, edges_from_table
-from nodelabel.io.graph_files.parts import GraphFile, checked_weights
+from nodelabel.io.columns.edges import HEADER_WORDS, SOURCE_NAMES, TARGET_NAMES, edges_from_table
+from nodelabel.io.formats.graph_files.parts import GraphFile, checked_weights
 from nodelabel.io.ids import sort_ids
 from nodelabel.io.table import Table, looks_numeric, name_key
 

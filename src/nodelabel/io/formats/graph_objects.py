@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from nodelabel.core.errors import InputError
 from nodelabel.io import cells
-from nodelabel.io.edges import LARGEST_WEIGHT, EdgeList, first_bad_weight
-from nodelabel.io.frames import column_of, library_of, spell
+from nodelabel.io.edge_list import LARGEST_WEIGHT, EdgeList, first_bad_weight
+from nodelabel.io.formats.frames import column_of, library_of, spell
 from nodelabel.io.ids import number_ids, sort_ids
 from nodelabel.io.table import Table
 

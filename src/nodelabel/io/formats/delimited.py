@@ -16,9 +16,9 @@ from pyarrow import csv as arrow_csv
 from nodelabel.core.errors import InputError
 from nodelabel.core.threads import thread_map
 from nodelabel.io import cells
-from nodelabel.io.header import Rows, column_names, find_start, row_of_names, usual_width
+from nodelabel.io.formats.header import Rows, column_names, find_start, row_of_names, usual_width
+from nodelabel.io.formats.text import LARGE, Content, arrow_reader, decode
 from nodelabel.io.table import Table, name_key
-from nodelabel.io.text import LARGE, Content, arrow_reader, decode
 
 DELIMITERS = ("\t", ";", "|", ",")  # in a tie the rarer sign wins, since commas also occur in names and numbers
 SAMPLE_BYTES = 1 << 20

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
-from nodelabel.io.edges import COPY_NAMES, ENDS_IN_ID, SOURCE_NAMES, TARGET_NAMES, end_columns
+from nodelabel.io.columns.edges import COPY_NAMES, ENDS_IN_ID, SOURCE_NAMES, TARGET_NAMES, end_columns
 from nodelabel.io.table import Table, name_key
 
 _EVENTS = ("", "sent", "send", "created", "message", "transaction", "txn", "tx", "payment", "event", "call", "block")

@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError
 from nodelabel.io import cells
+from nodelabel.io.columns.log_columns import LogColumns, find_log_columns, number_kinds
+from nodelabel.io.columns.recipients import People, find_people
 from nodelabel.io.dates import UNREAD, DateError, Times, read_times
-from nodelabel.io.edges import LARGEST_WEIGHT, first_bad_weight
+from nodelabel.io.edge_list import LARGEST_WEIGHT, first_bad_weight
 from nodelabel.io.ids import look_up, number_ids
-from nodelabel.io.log_columns import LogColumns, find_log_columns, number_kinds
-from nodelabel.io.recipients import People, find_people
 from nodelabel.io.table import Table, name_key
 from nodelabel.io.transactions import MAIL_KINDS, NOBODY, Transactions, time_columns
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from nodelabel.core.arrays import Bools, Ints
 from nodelabel.io.addresses import parse_addresses
 from nodelabel.io.cells import MISSING
-from nodelabel.io.log_columns import LogColumns
+from nodelabel.io.columns.log_columns import LogColumns
 from nodelabel.io.table import name_key
 from nodelabel.io.transactions import NOBODY, number_nodes
 

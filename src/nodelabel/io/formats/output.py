@@ -16,7 +16,7 @@ from nodelabel.core.errors import InputError, NodelabelError
 from nodelabel.core.progress import progress
 from nodelabel.core.threads import thread_count, thread_map
 from nodelabel.io import cells
-from nodelabel.io.float_text import spell_floats
+from nodelabel.io.formats.float_text import spell_floats
 from nodelabel.io.paths import user_path
 
 FORMATS = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".parquet", ".jsonl", ".xlsx")

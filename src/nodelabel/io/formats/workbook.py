@@ -10,10 +10,10 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io.cells import BLANKS
-from nodelabel.io.float_text import spell_float
-from nodelabel.io.header import column_names, find_start, row_of_names
+from nodelabel.io.formats.float_text import spell_float
+from nodelabel.io.formats.header import column_names, find_start, row_of_names
+from nodelabel.io.formats.text import check_expansion
 from nodelabel.io.table import Table
-from nodelabel.io.text import check_expansion
 
 SAMPLE_ROWS = 200
 EXACT_BELOW = 1e15  # a spreadsheet keeps 15 digits

@@ -3,8 +3,8 @@
 import html
 import re
 
-from nodelabel.io.graph_files.markup import without_nan
-from nodelabel.io.graph_files.parts import GraphFile, Parts
+from nodelabel.io.formats.graph_files.markup import without_nan
+from nodelabel.io.formats.graph_files.parts import GraphFile, Parts
 
 _ITEM = re.compile(
     r"""\s*+(?: (?P<key>[^\W\d][\w.-]*+) \s*+ (?: (?P<open>\[) | "(?P<text>[^"]*+)" | (?P<word>[^\s\[\]"]++) )

@@ -2,7 +2,7 @@
 
 import re
 
-from nodelabel.io.graph_files.parts import GraphFile, Parts, check_node_count
+from nodelabel.io.formats.graph_files.parts import GraphFile, Parts, check_node_count
 
 _VERTEX = re.compile(r'(\S+)\s*(?:"((?:[^"\\]|\\.)*|[^"]*)"|(\S*))')
 _NUMBER = re.compile(r"[-+.\d]|(?i:nan|inf)")

@@ -15,7 +15,7 @@ from nodelabel.core.errors import InputError, examples
 from nodelabel.core.network import Network
 from nodelabel.core.progress import progress
 from nodelabel.io import cells
-from nodelabel.io.output import atomic_path
+from nodelabel.io.formats.output import atomic_path
 
 ROWS_AT_A_TIME = 1 << 15
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}

@@ -10,9 +10,9 @@ from importlib import import_module
 from pathlib import Path
 
 from nodelabel.core.progress import progress
-from nodelabel.io.graph_files.parts import GraphFile
-from nodelabel.io.graph_files.writing import is_graph_output, write_graph_file
-from nodelabel.io.text import decode, read_bytes
+from nodelabel.io.formats.graph_files.parts import GraphFile
+from nodelabel.io.formats.graph_files.writing import is_graph_output, write_graph_file
+from nodelabel.io.formats.text import decode, read_bytes
 
 __all__ = ["GraphFile", "is_graph_output", "read_graph_file", "write_graph_file"]
 

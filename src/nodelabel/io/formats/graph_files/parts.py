@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
-from nodelabel.io.edges import LARGEST_WEIGHT, WEIGHT_NAMES, EdgeList, first_bad_weight
+from nodelabel.io.edge_list import LARGEST_WEIGHT, WEIGHT_NAMES, EdgeList, first_bad_weight
+from nodelabel.io.formats.text import check_expansion
 from nodelabel.io.ids import number_ids, sort_ids
 from nodelabel.io.table import Table
-from nodelabel.io.text import check_expansion
 
 MOST_UNLISTED_NODES = 10_000_000
 

@@ -10,9 +10,9 @@ from scipy.io import mminfo, mmread
 from scipy.sparse import coo_array
 
 from nodelabel.core.errors import InputError
-from nodelabel.io.edges import LARGEST_WEIGHT, first_bad_weight
-from nodelabel.io.graph_files.parts import GraphFile, check_node_count
-from nodelabel.io.graph_objects import edges_from_object
+from nodelabel.io.edge_list import LARGEST_WEIGHT, first_bad_weight
+from nodelabel.io.formats.graph_files.parts import GraphFile, check_node_count
+from nodelabel.io.formats.graph_objects import edges_from_object
 
 
 def read(name: str, text: str, weight: str | None) -> GraphFile:

@@ -14,11 +14,11 @@ import pyarrow.compute as pc
 from nodelabel.core.errors import InputError
 from nodelabel.core.progress import progress
 from nodelabel.io import cells
-from nodelabel.io.delimited import read_delimited
-from nodelabel.io.frames import table_from_object
+from nodelabel.io.formats.delimited import read_delimited
+from nodelabel.io.formats.frames import table_from_object
+from nodelabel.io.formats.text import Content, arrow_reader, decode, map_bytes, read_bytes
 from nodelabel.io.paths import user_path
 from nodelabel.io.table import Table
-from nodelabel.io.text import Content, arrow_reader, decode, map_bytes, read_bytes
 
 FRAME_INDEX = "(the index)"
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -61,7 +61,7 @@ def _read_file(
     if data[:4] == b"PAR1" and (data[-4:] == b"PAR1" or b"\0" in data[:1000]):
         return _without_empty_rows(_read_parquet(name, data, keep_index))
     if data[:4] in _WORKBOOK_MAGIC:
-        from nodelabel.io.workbook import read_workbook
+        from nodelabel.io.formats.workbook import read_workbook
 
         return read_workbook(name, data[:], words, header, sheet)
     if {".jsonl", ".ndjson", ".json"} & {suffix.lower() for suffix in path.suffixes[-2:]}:

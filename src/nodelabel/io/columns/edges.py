@@ -1,17 +1,17 @@
-"""An edge list, and how a table becomes one."""
+"""How a table becomes an edge list."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
+from nodelabel.io.edge_list import LARGEST_WEIGHT, WEIGHT_NAMES, EdgeList, first_bad_weight
 from nodelabel.io.mail_edges import holds_address_lists, one_edge_a_recipient
 from nodelabel.io.table import Table, looks_numeric, name_key
 
@@ -27,30 +27,6 @@ SOURCE_NAMES = _end_names("source from src sender origin ego payer caller follow
 TARGET_NAMES = _end_names(
     "target to dst dest tgt destination recipient receiver alter payee callee followee followed cited", "2", "b", "to"
 ) | {"recipients"}
-WEIGHT_NAMES = frozenset(
-    [
-        "weight",
-        "weights",
-        "edgeweight",
-        "w",
-        "wt",
-        "value",
-        "count",
-        "n",
-        "strength",
-        "frequency",
-        "freq",
-        "score",
-        "similarity",
-        "amount",
-        "volume",
-        "total",
-        "messages",
-        "emails",
-        "calls",
-        "interactions",
-    ]
-)
 HEADER_WORDS = SOURCE_NAMES | TARGET_NAMES | (WEIGHT_NAMES - {"w", "n"})
 COPY_NAMES = frozenset(
     kind + ending for kind in ("cc", "bcc") for ending in ("", "address", "addresses", "recipients", "email")
@@ -62,20 +38,6 @@ _ROLE_WORDS = re.compile(
     "(co)?author|paper|student|teacher|advisor|head|tail|start|end|left|right|first|second"
 )
 FEWEST_ROWS_TO_DOUBT = 20
-LARGEST_WEIGHT = 1e100  # sums and squares must stay finite
-
-
-@dataclass(frozen=True, eq=False)
-class EdgeList:
-    """Edges as they were given, with repeats and self-loops."""
-
-    name: str
-    ids: pa.Array
-    source: Ints
-    target: Ints
-    weight: Floats | None = None
-    directed: bool | None = None  # as the input declares
-    node_table: Table | None = None  # node attributes; row i describes ids[i]
 
 
 def edges_from_table(
@@ -105,12 +67,6 @@ def edges_from_table(
             replace(rest, row_number=lambda row: table.row_number(row + 1)), *ends, weight or "none"
         )
     return EdgeList(table.name, ids, sources, targets, weights, _declared_direction(table))
-
-
-def first_bad_weight(weights: Floats) -> int | None:
-    if not len(weights) or (weights.min() >= 0 and weights.max() <= LARGEST_WEIGHT):
-        return None
-    return int(np.argmin((weights >= 0) & (weights <= LARGEST_WEIGHT)))
 
 
 def end_columns(table: Table, source: str | None, target: str | None) -> tuple[str, str]:
