@@ -59,3 +59,15 @@ def test_a_private_file_stays_private_and_a_link_stays_a_link(file, tmp_path):
     write_table(TABLE, tmp_path / "link.csv")
     assert path.stat().st_mode & 0o777 == 0o600
     assert path.read_text().startswith("node,value")
+
+
+def test_a_folder_keeps_the_files_that_the_user_wrote_or_changed(cli, file, tmp_path):
+    rows = "".join(f"{paper},{name}\n" for paper in range(60) for name in (["ann", "bo"] if paper < 20 else ["cy"]))
+    command = "cooccur", file("mentions.csv", "paper,author\n" + rows), "--out", tmp_path
+    mine = file("labels.csv", "node,label\nann,x\n")
+    assert "'labels.csv', which nodelabel did not write" in cli(*command).err
+    assert mine.read_text() == "node,label\nann,x\n"
+    assert not (tmp_path / "edges.csv").exists()
+    assert cli(*command, "--overwrite").status == cli(*command).status == 0
+    mine.write_text(mine.read_text() + "ann,x\n")
+    assert "--overwrite" in cli(*command).err

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
@@ -19,7 +18,7 @@ from nodelabel.core.errors import InputError, counted
 from nodelabel.core.progress import progress
 from nodelabel.dataset.aliases import load_aliases
 from nodelabel.dataset.options import Path, Source
-from nodelabel.io.formats.output import atomic_path, write_delimited
+from nodelabel.io.formats.folders import write_folder
 from nodelabel.io.paths import user_path
 from nodelabel.io.table import Table
 from nodelabel.records.counts import count_on_engine
@@ -51,16 +50,12 @@ class LabelledNetwork(Result):
             f"{name}.csv": getattr(self, name) for name in ("edges", "labels", "nodes", "locations", "associations")
         }
 
-    def write(self, path: Path) -> list[str]:
-        """Write the tables into a folder, which is made if need be. None is replaced until all are whole."""
-        folder = user_path(path)
-        folder.mkdir(parents=True, exist_ok=True)
-        notes = []
-        with ExitStack() as finished:
-            for name, table in self.files().items():
-                with finished.enter_context(atomic_path(folder / name)).open("wb") as file:
-                    notes += write_delimited(table, file)
-        return list(dict.fromkeys(notes))
+    def write(self, path: Path, *, overwrite: bool = False) -> list[str]:
+        """Write the tables into a folder, which is made if need be. None is replaced until all are whole.
+
+        A file that an earlier call did not write, or that has changed since, is replaced only with `overwrite`.
+        """
+        return write_folder(user_path(path), self.files(), overwrite=overwrite)
 
     def summary_lines(self) -> list[str]:
         summary, settings = self.summary, self.summary["settings"]

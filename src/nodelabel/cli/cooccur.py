@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,14 +22,17 @@ def _count(name: str, meaning: str) -> options.Decorator:
     return click.option(name, type=click.IntRange(1), metavar="N", help=meaning)
 
 
-out_folder = click.option(
-    "--out",
-    "-o",
-    required=True,
-    type=click.Path(file_okay=False),
-    metavar="DIR",
-    callback=options.not_a_dash,
-    help="Write the tables into this folder.",
+out_folder = options.combine(
+    click.option(
+        "--out",
+        "-o",
+        required=True,
+        type=click.Path(file_okay=False),
+        metavar="DIR",
+        callback=options.not_a_dash,
+        help="Write the tables into this folder.",
+    ),
+    click.option("--overwrite", is_flag=True, help="Also replace files in DIR that nodelabel did not write."),
 )
 thresholds = options.combine(
     _count("--min-mentions", "Keep entities that are in at least N documents (5)."),
@@ -65,7 +68,7 @@ statistics = options.combine(
 @click.option("--engine", type=click.Choice(["duckdb", "spark"]), help="Count pairs there and not in memory.")
 @click.option("--master", metavar="URL", help="The Spark master.")
 @options.as_json
-def command(mentions: str, out: str, as_json: bool, **settings: Any) -> None:
+def command(mentions: str, out: str, overwrite: bool, as_json: bool, **settings: Any) -> None:
     """Significant links and labels from any (document, entity) table.
 
     MENTIONS has a row for each entity of each document: papers and authors, baskets and products. DIR gets edges.csv
@@ -74,7 +77,7 @@ def command(mentions: str, out: str, as_json: bool, **settings: Any) -> None:
     from nodelabel.api.cooccur import cooccur
 
     inputs = [mentions, settings["tags"], settings["aliases"]]
-    deliver_folder(lambda: cooccur(mentions, **given(settings)), inputs, out, FILES, as_json)
+    deliver_folder(lambda: cooccur(mentions, **given(settings)), inputs, out, FILES, as_json, overwrite)
 
 
 def given(settings: dict[str, Any]) -> dict[str, Any]:
@@ -83,10 +86,19 @@ def given(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def deliver_folder(
-    compute: Callable[[], LabelledNetwork], inputs: Iterable[object], out: str, files: Iterable[str], as_json: bool
+    compute: Callable[[], LabelledNetwork],
+    inputs: Iterable[object],
+    out: str,
+    files: Sequence[str],
+    as_json: bool,
+    overwrite: bool,
 ) -> None:
+    from nodelabel.io.formats.folders import refuse_to_replace
+
     if user_path(out).is_dir():
         check_destinations([Path(out, name) for name in files], inputs)
+    if not overwrite:
+        refuse_to_replace(user_path(out), files)
     result = compute()
-    result.summary["notes"] += [*result.write(out), f"Wrote {', '.join(result.files())} to {out}."]
+    result.summary["notes"] += [*result.write(out, overwrite=overwrite), f"Wrote {', '.join(result.files())} to {out}."]
     print_summary(result, as_json)

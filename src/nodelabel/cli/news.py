@@ -76,7 +76,7 @@ def add(articles: str, as_json: bool, **settings: Any) -> None:
 @statistics
 @_names
 @options.as_json
-def network(out: str, as_json: bool, **settings: Any) -> None:
+def network(out: str, overwrite: bool, as_json: bool, **settings: Any) -> None:
     """Link the people who appear together, and label them by topic.
 
     DIR gets edges.csv and labels.csv, which predict and compare take as they are, with nodes.csv, locations.csv,
@@ -85,7 +85,7 @@ def network(out: str, as_json: bool, **settings: Any) -> None:
     from nodelabel.api import news
 
     inputs = [settings["store"], settings["aliases"]]
-    deliver_folder(lambda: news.network(**given(settings)), inputs, out, [*FILES, "merges.csv"], as_json)
+    deliver_folder(lambda: news.network(**given(settings)), inputs, out, [*FILES, "merges.csv"], as_json, overwrite)
 
 
 @command.command()
