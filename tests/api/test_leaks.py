@@ -74,11 +74,11 @@ def test_thinning_blanks_the_same_nodes_in_each_column_and_spares_the_others(fil
     attributes = HONEST.assign(score=SCORE.where(has), verdict=TRUTH.where(has, filler))
     dataset, labels = load_labelled(MADE.table, KNOWN, {"attributes": attributes})
     thinned = without_leaks(dataset, labels, 0).dataset.attributes
-    filled = ~np.isnan(thinned.numbers[:, 1])
+    filled = ~np.isnan(thinned["score"].values)
     assert filled[labels.nodes].mean() == pytest.approx(np.delete(filled, labels.nodes).mean(), abs=0.01)
-    assert (thinned.indicators.sum(axis=1) == 1 + filled).all()
-    assert (thinned.numbers[:, 0] == dataset.attributes.numbers[:, 0]).all()
-    assert np.isnan(dataset.attributes.numbers[labels.nodes]).sum() == 0
+    assert ((thinned["verdict"].codes >= 0) == filled).all()
+    assert all(thinned[name] is dataset.attributes[name] for name in HONEST)
+    assert not np.isnan(dataset.attributes["score"].values[labels.nodes]).any()
 
 
 def test_known_positives_keep_a_column_that_they_have_more_often():

@@ -187,7 +187,7 @@ def test_a_named_series_saved_as_csv(file, name):
 def test_attributes_saved_from_a_series_keep_their_first_row(file):
     ages = file("ages.csv", pd.Series({"ann": 31, "bob": 45, "cat": 27}, name="age").to_csv())
     attributes = nl.load([("ann", "bob"), ("bob", "cat")], attributes=ages).attributes
-    assert attributes.numbers.ravel().tolist() == [31, 45, 27]
+    assert next(iter(attributes.values())).values.tolist() == [31, 45, 27]
 
 
 @pytest.mark.parametrize("index", [range(12), range(3, 39, 3)])

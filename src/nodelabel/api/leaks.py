@@ -58,7 +58,8 @@ def without_leaks(dataset: Dataset, labels: Labels, seed: int) -> Screened:
     # One draw serves all columns, since a node that lacks one often lacks the others.
     draw = np.random.default_rng([seed, 2]).permutation(len(labels)) / len(labels)
     left_out, blanks = [], {}
-    for name, values in attributes.columns():
+    for name, column in attributes.items():
+        values = column.as_numbers()
         known, rest = values[labels.nodes], values[is_rest]
         if _is_for_labelled_only(known, rest):
             left_out.append(name)
@@ -68,7 +69,8 @@ def without_leaks(dataset: Dataset, labels: Labels, seed: int) -> Screened:
             filled[labels.nodes] &= draw < filled[is_rest].mean() / filled[labels.nodes].mean()
             blanks[name] = ~filled
     if left_out or blanks:
-        dataset = replace(dataset, attributes=attributes.blanked(blanks).without(left_out))
+        kept = {**attributes, **{name: attributes[name].blanked(marked) for name, marked in blanks.items()}}
+        dataset = replace(dataset, attributes={name: kept[name] for name in kept if name not in left_out} or None)
     return Screened(dataset, left_out, list(blanks))
 
 
@@ -104,7 +106,8 @@ def _columns(dataset: Dataset, labels: Labels) -> Iterator[tuple[str, Floats, Fl
     """Each attribute's name, and its values at the labelled nodes and at the rest."""
     if dataset.attributes:
         rest = np.flatnonzero(labels.per_node(dataset.network.size) < 0)
-        for name, values in dataset.attributes.columns():
+        for name, column in dataset.attributes.items():
+            values = column.as_numbers()
             yield name, values[labels.nodes], values[rest]
 
 

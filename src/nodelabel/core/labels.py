@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,19 +11,29 @@ from nodelabel.core.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
-class Labels:
-    """Node `nodes[i]` belongs to `classes[codes[i]]`. A subset keeps all the classes, so some may have no member."""
+class Known:
+    """Rows about some nodes. Without `times` each node has one row; with them, one for each time."""
 
-    nodes: Ints  # distinct, int64
-    codes: Ints  # int64
-    classes: tuple[str, ...]
+    nodes: Ints  # int64
+    times: Ints | None = field(default=None, kw_only=True)  # UTC epoch microseconds
 
     def __len__(self) -> int:
         return len(self.nodes)
 
-    def __getitem__(self, which: Ints | Bools | slice) -> Labels:
+    def __getitem__(self, which: Ints | Bools | slice) -> Self:
         """A subset, by position in `nodes`."""
-        return Labels(self.nodes[which], self.codes[which], self.classes)
+        arrays: dict[str, Any] = {
+            name: part[which] for name, part in vars(self).items() if isinstance(part, np.ndarray)
+        }
+        return replace(self, **arrays)
+
+
+@dataclass(frozen=True, eq=False)
+class Labels(Known):
+    """Node `nodes[i]` belongs to `classes[codes[i]]`. A subset keeps all the classes, so some may have no member."""
+
+    codes: Ints  # int64
+    classes: tuple[str, ...]
 
     @property
     def counts(self) -> Ints:

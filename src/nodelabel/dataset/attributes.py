@@ -1,23 +1,21 @@
-"""Node attributes, from a table or a sparse matrix, as numbers."""
+"""Node attributes, from a table or a sparse matrix, as typed columns."""
 
 from __future__ import annotations
 
 import os
 import zipfile
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodelabel.core.arrays import Bools, Floats, Ints
+from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.columns import Category, Column, Counts, Numeric, Text
 from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, is_row_index, node_column, read_node_table
 from nodelabel.dataset.options import ReadOptions, Source
-from nodelabel.io.cells import MISSING
 from nodelabel.io.columns.log_columns import holds_dates
 from nodelabel.io.dates import UNREAD, DateError, read_times
 from nodelabel.io.formats.frames import library_of
@@ -30,66 +28,14 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 SPARSE_COLUMNS = "the sparse columns"
-_PLAIN_CODES = dict.fromkeys((*MISSING, "unknown"), -1) | {"no": 0, "false": 0}
+MOST_PLAIN_COLUMNS = 32  # a wider set of numbers that are mostly zero is a table of counts
+WELL_FILLED = 0.2
+TEXT_SAMPLE = 2000
 _CODE = r"\d[-)] ?\d|\d\+$|^\d+(\.\d+)+\.\d\d?$"  # such as 555-0101, 65+ and 10.0.0.1
+_SEVERAL_WORDS = r"\pL\pM*[\s\pP]*[\s,;|][\s\pP]*\pL|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{3}"
 
 
-@dataclass(frozen=True, eq=False)
-class Attributes:
-    """One row for each node. Measurements are dense, with NaN where missing; categories and words are sparse."""
-
-    numbers: Floats
-    number_names: tuple[str, ...]
-    indicators: csr_array
-    indicator_names: tuple[str, ...]
-    categories: dict[str, Ints]  # each categorical column as codes: -1 for empty or NA, 0 for no or false
-
-    def take(self, nodes: Ints) -> Attributes:
-        categories = {name: codes[nodes] for name, codes in self.categories.items()}
-        return replace(self, numbers=self.numbers[nodes], indicators=self.indicators[nodes], categories=categories)
-
-    def columns(self) -> Iterator[tuple[str, Floats]]:
-        """Each column as numbers, NaN where missing. A matrix's sparse columns count as one, filled or not."""
-        yield from zip(self.number_names, self.numbers.T, strict=True)
-        for name, codes in self.categories.items():
-            yield name, np.where(codes >= 0, codes, np.nan)
-        if self.indicator_names and not self.categories:
-            yield SPARSE_COLUMNS, np.where(np.diff(self.indicators.indptr) > 0, 1, np.nan)
-
-    def without(self, names: list[str]) -> Attributes | None:
-        """Without some of the `columns`. None if nothing is left."""
-        gone = self._indicators_of(names)
-        numbers = {place: name for place, name in enumerate(self.number_names) if name not in names}
-        words = {place: name for place, name in enumerate(self.indicator_names) if not gone[place]}
-        if not numbers and not words:
-            return None
-        return Attributes(
-            self.numbers[:, list(numbers)],
-            tuple(numbers.values()),
-            self.indicators[:, list(words)],
-            tuple(words.values()),
-            {name: codes for name, codes in self.categories.items() if name not in names},
-        )
-
-    def blanked(self, blanks: dict[str, Bools]) -> Attributes:
-        """With some of the `columns` missing at the marked nodes."""
-        numbers, categories, words = self.numbers.copy(), dict(self.categories), self.indicators.tocoo(copy=True)
-        for name, marked in blanks.items():
-            if name in self.number_names:
-                numbers[marked, self.number_names.index(name)] = np.nan
-                continue
-            words.data[marked[words.row] & self._indicators_of([name])[words.col]] = 0
-            if name in categories:
-                categories[name] = np.where(marked, -1, categories[name])
-        words.eliminate_zeros()
-        return replace(self, numbers=numbers, indicators=words.tocsr(), categories=categories)
-
-    def _indicators_of(self, names: list[str]) -> Bools:
-        starts = ("",) if SPARSE_COLUMNS in names else tuple(f"{name} is " for name in names)
-        return np.array([name.startswith(starts) for name in self.indicator_names], bool)
-
-
-def read_attributes(source: Source, dataset: Dataset, options: ReadOptions) -> Attributes:
+def read_attributes(source: Source, dataset: Dataset, options: ReadOptions) -> dict[str, Column]:
     """Adds what it leaves out to the dataset's notes."""
     if isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".npz"):
         return _from_matrix(_read_npz(user_path(source)), os.fspath(source), dataset)
@@ -99,7 +45,7 @@ def read_attributes(source: Source, dataset: Dataset, options: ReadOptions) -> A
         source = source.to_frame(str(source.name or "value"))
     table = read_node_table(source, dataset, NODE_NAMES, "the attributes", header=True, decimal=options.get("decimal"))
     chosen = options.get("node_column")
-    return _from_table(
+    return table_columns(
         table, node_column(table, dataset, chosen if chosen in table.columns else None), dataset, options
     )
 
@@ -121,78 +67,124 @@ def _read_npz(path: str | os.PathLike[str]) -> csr_array:
     return matrix
 
 
-def _from_matrix(source: Source, name: str, dataset: Dataset) -> Attributes:
-    """Row i describes the node whose id is i. Well-filled columns are measurements, unless the rest are counts."""
-    from scipy.sparse import csr_array, vstack
+def _from_matrix(source: Source, name: str, dataset: Dataset) -> dict[str, Column]:
+    """Row i describes the node whose id is i."""
+    from scipy.sparse import csr_array
 
     if source.ndim != 2 or source.dtype.kind not in "biuf":
         raise InputError(f"{name} must be a matrix of numbers with one row for each node. Otherwise give a table.")
-    matrix = csr_array(source, dtype=np.float64)
-    nodes = find_nodes(dataset, pa.array(np.arange(matrix.shape[0])).cast(pa.large_string()))
-    row_of_node = _row_of_each_node(nodes, name, "the row numbers 0, 1, 2, ...", dataset)
-    matrix = vstack([matrix, csr_array((1, matrix.shape[1]))], format="csr")[row_of_node]
-    if np.isinf(matrix.data).any():
+    nodes = find_nodes(dataset, pa.array(np.arange(source.shape[0])).cast(pa.large_string()))
+    rows = _row_of_each_node(nodes, name, "the row numbers 0, 1, 2, ...", dataset)
+    names = [f"attribute {column}" for column in range(source.shape[1])]
+    if np.isinf(source if isinstance(source, np.ndarray) else (source := csr_array(source)).data).any():
         raise InputError(f"{name} holds an infinite value. Replace it with a number, or NaN for missing.")
-    filled = np.bincount(matrix.indices, minlength=matrix.shape[1])
-    graded = np.bincount(matrix.indices, matrix.data != 1, minlength=matrix.shape[1]) > 0
-    dense = graded & (filled > 0.2 * (row_of_node >= 0).sum())
+    if source.shape[1] <= MOST_PLAIN_COLUMNS:
+        values = source if isinstance(source, np.ndarray) else source.toarray()
+        return {name: Numeric(_at_nodes(column, rows)) for name, column in zip(names, values.T, strict=True)}
+    return _measurements_and_counts(csr_array(source, dtype=np.float64), names, rows)
+
+
+def _measurements_and_counts(matrix: csr_array, names: list[str], rows: Ints) -> dict[str, Column]:
+    """Of many columns, the well-filled ones are measurements, unless the rest show that all are counts."""
+    from scipy.sparse import csr_array, vstack
+
+    filled = np.bincount(matrix.indices, minlength=len(names))
+    graded = np.bincount(matrix.indices, matrix.data != 1, minlength=len(names)) > 0
+    dense = graded & (filled > WELL_FILLED * matrix.shape[0])
     if 2 * dense.sum() < graded.sum():  # counts or tf-idf, whose commonest words are still only words
         dense[:] = False
-    dense |= matrix.shape[1] <= 32
-    numbers, indicators = matrix[:, dense].toarray(), matrix[:, ~dense]
-    numbers[row_of_node < 0] = np.nan
-    indicators.data = np.nan_to_num(indicators.data)
-    names = [tuple(f"attribute {column}" for column in np.flatnonzero(kind)) for kind in (dense, ~dense)]
-    return Attributes(numbers, names[0], indicators, names[1], {})
+    dense[matrix.indices[np.isnan(matrix.data)]] = True  # a count is never missing
+    plain = zip(np.flatnonzero(dense), matrix[:, dense].T.toarray(), strict=True)
+    columns: dict[str, Column] = {names[place]: Numeric(_at_nodes(values, rows)) for place, values in plain}
+    if not dense.all():
+        counts = vstack([matrix[:, ~dense], csr_array((1, (~dense).sum()))], format="csr")[rows]
+        columns[SPARSE_COLUMNS] = Counts(counts, tuple(names[place] for place in np.flatnonzero(~dense)))
+    return columns
 
 
-def _from_table(table: Table, node: str, dataset: Dataset, options: ReadOptions) -> Attributes:
-    from scipy.sparse import csr_array, hstack
-
+def table_columns(table: Table, node: str, dataset: Dataset, options: ReadOptions) -> dict[str, Column]:
+    """Each column but `node`, as numbers, categories or text. Those that can tell nothing are named in the notes."""
     if not len(table):
         raise InputError(f"{table.name} has no rows. Check that it is the right file.")
     ids = table.ids(node)
     nodes = find_nodes(dataset, ids)
     rows = _row_of_each_node(nodes, table.name, examples(ids[:4].to_pylist()), dataset)
-    numbers, categories, names, size = {}, {}, [], dataset.network.size
-    blocks = [csr_array((size, 0))]
     first = np.where(nodes >= 0, rows[nodes], np.arange(len(nodes)))
-    values: np.ndarray
-    for column in table.columns:
-        if column == node or is_row_index(table, column):
+    repeats = np.flatnonzero(first != np.arange(len(nodes)))
+    numbers: dict[str, Floats] = {}
+    columns: dict[str, Column] = {}
+    unshared = []
+    values: np.ndarray | None
+    for name in table.columns:
+        if name == node or is_row_index(table, name):
             continue
-        measured = _times(table, column, options) if holds_dates(table, column) else _numbers(table, column, dataset)
-        if measured is not None:
-            values = measured
-            numbers[column] = np.where(rows >= 0, values[rows], np.nan)
+        if (values := _measurements(table, name, dataset, options)) is not None:
+            numbers[name] = values
+        elif _is_free_text(text := table.text(name)):
+            values = np.asarray(pc.rank(text, tiebreaker="min")) if len(repeats) else first
+            columns[name] = Text(text.combine_chunks().take(pa.array(rows, mask=rows < 0)).fill_null(""))
         else:
-            values, levels = group_spellings(table.text(column))
-            keys, counts = list(levels), np.bincount(values)
-            # A value that one node alone has says nothing about any other.
-            kept = sorted((level for level, key in enumerate(keys) if key and counts[level] > 1), key=keys.__getitem__)
-            code = np.full(len(levels), -1)
-            code[kept] = np.arange(len(kept))
-            codes = np.where(rows >= 0, code[values[rows]], -1)
-            plain = np.array([_PLAIN_CODES.get(key, own + (own >= 0)) for key, own in zip(keys, code, strict=True)])
-            categories[column] = np.where(rows >= 0, plain[values[rows]], -1)
-            having = np.flatnonzero(codes >= 0)
-            blocks.append(csr_array((np.ones(len(having)), (having, codes[having])), shape=(size, len(kept))))
-            names += [f"{column} is {levels[keys[level]]}" for level in kept]
-        if (clash := (values != values[first]) & ((values == values) | (values[first] == values[first]))).any():
-            row = int(clash.argmax())
-            raise table.error(
-                row, f"its {column!r} differs from row {table.row_number(first[row])}, the same node. Keep one."
-            )
-    if not numbers and not names:
+            values, levels = group_spellings(text)
+            columns[name] = category = _category(values, levels, rows)
+            if np.bincount(values)[[bool(key) for key in levels]].max(initial=0) < 2 or not category.levels:
+                unshared.append(name)
+        ours, theirs = values[repeats], values[first[repeats]]
+        if len(clashes := repeats[(ours != theirs) & ((ours == ours) | (theirs == theirs))]):
+            problem = f"its {name!r} differs from row {table.row_number(first[clashes[0]])}, the same node. Keep one."
+            raise table.error(int(clashes[0]), problem)
+    columns = _numeric_columns(numbers, rows) | {name: columns[name] for name in columns if name not in unshared}
+    if not columns:
         raise InputError(f"{table.name} has no attribute that two nodes share or that is a number. Check the file.")
-    matrix = np.column_stack([np.empty((size, 0)), *numbers.values()])
-    return Attributes(matrix, tuple(numbers), hstack(blocks, format="csr"), tuple(names), categories)
+    if unshared:
+        dataset.reading.notes.append(
+            f"Unused attributes, of which no two nodes share a value: {examples(unshared, 8)}."
+        )
+    return columns
 
 
-def _numbers(table: Table, column: str, dataset: Dataset) -> Floats | None:
+def _numeric_columns(numbers: dict[str, Floats], rows: Ints) -> dict[str, Column]:
+    filled = {
+        name: np.flatnonzero(values != 0) for name, values in numbers.items() if len(numbers) > MOST_PLAIN_COLUMNS
+    }
+    if 2 * sum(len(filled[name]) <= WELL_FILLED * len(numbers[name]) for name in filled) <= len(numbers):
+        return {name: Numeric(_at_nodes(values, rows)) for name, values in numbers.items()}
+    from scipy.sparse import csc_array
+
+    entries = np.concatenate([numbers[name][places] for name, places in filled.items()])
+    starts = np.cumsum([0, *map(len, filled.values())])
+    shape = len(next(iter(numbers.values()))), len(numbers)
+    matrix = csc_array((entries, np.concatenate(list(filled.values())), starts), shape)
+    return _measurements_and_counts(matrix.tocsr(), list(numbers), rows)
+
+
+def _at_nodes(values: Floats, rows: Ints) -> Floats:
+    return np.where(rows >= 0, values[rows], np.nan)
+
+
+def _category(groups: Ints, spellings: dict[str, str], rows: Ints) -> Category:
+    keys = list(spellings)
+    order = sorted((group for group, key in enumerate(keys) if key), key=keys.__getitem__)
+    code = np.full(len(keys), -1)
+    code[order] = np.arange(len(order))
+    return Category(np.where(rows >= 0, code[groups[rows]], -1), tuple(spellings[keys[group]] for group in order))
+
+
+def _is_free_text(text: pa.ChunkedArray) -> bool:
+    """Whether the cells tend to hold several words, and are too varied to be categories."""
+    sample = text.take(np.arange(0, len(text), 1 + len(text) // TEXT_SAMPLE))
+    sample = sample.filter(pc.not_equal(sample, ""))
+    wordy = pc.sum(pc.match_substring_regex(sample, _SEVERAL_WORDS)).as_py() or 0
+    return bool(wordy > 0.3 * len(sample) and len(sample.unique()) > 0.25 * len(sample))
+
+
+def _measurements(table: Table, column: str, dataset: Dataset, options: ReadOptions) -> Floats | None:
     """None for words, and for codes that look like numbers. One odd cell among numbers is a slip, and is refused."""
-    if not table.is_numeric(column):
-        return None
+    kind = table.arrow[column].type
+    if not (pa.types.is_floating(kind) or pa.types.is_integer(kind)):
+        if holds_dates(table, column):
+            return _times(table, column, options)
+        if not table.is_numeric(column):
+            return None
     try:
         values = table.numbers(column)
     except InputError:
@@ -223,6 +215,6 @@ def _row_of_each_node(nodes: Ints, name: str, ids: str, dataset: Dataset) -> Int
         )
     rows = np.full(dataset.network.size, -1)
     rows[nodes[matched]] = matched
-    if lacking := int((rows < 0).sum()):
+    if lacking := int(((rows < 0) & dataset.same_kind_as(nodes[matched])).sum()):
         dataset.reading.notes.append(f"Nodes without a row in {name}: {lacking:,}.")
     return rows

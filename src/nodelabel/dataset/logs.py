@@ -14,8 +14,9 @@ import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError
+from nodelabel.core.graph import Features, Relation, Window
 from nodelabel.core.threads import in_background
-from nodelabel.dataset.dataset import Dataset, Features, Reading, Window
+from nodelabel.dataset.dataset import Dataset, Reading
 from nodelabel.dataset.options import ReadOptions, Source, refuse_once_loaded, refuse_unknown
 from nodelabel.io.columns import log_columns
 from nodelabel.io.paths import user_path
@@ -90,6 +91,12 @@ class LogRecords:
         values[numbers == len(self.log.ids)] = np.nan
         return Features(values, names, tuple(zip(low, high, strict=True)))
 
+    def relations(self, ids: pa.Array) -> tuple[Relation, ...]:
+        from nodelabel.records.timeline import timeline
+
+        with self.opened() as deliveries:
+            return tuple(relation.among(self._places(ids)) for relation in timeline(deliveries, self.directed))
+
     @contextmanager
     def opened(self, deliveries: Deliveries | None = None) -> Iterator[Deliveries]:
         """The deliveries that are already open, or else new ones on an engine that suits the rows."""
@@ -106,11 +113,16 @@ class LogRecords:
         """The network of `ids`, from edges between the log's own numbers."""
         from nodelabel.core.network import Network
 
-        number = np.full(len(self.log.ids) + 1, -1, np.int32)
-        number[self._numbers(ids)] = np.arange(len(ids))
+        number = self._places(ids)
         source, target = number[source], number[target]
         kept = (source >= 0) & (target >= 0)
         return Network.from_edges(ids, source[kept], target[kept], weight[kept], directed=self.directed)
+
+    def _places(self, ids: pa.Array) -> Ints:
+        """The place in `ids` of each of the log's own numbers, or -1."""
+        places = np.full(len(self.log.ids) + 1, -1, np.int32)
+        places[self._numbers(ids)] = np.arange(len(ids))
+        return places
 
     def _numbers(self, ids: pa.Array) -> Ints:
         """An id that the log lacks gets the number after the last."""

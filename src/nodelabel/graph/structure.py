@@ -4,10 +4,10 @@ import numpy as np
 
 from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.graph import Features
 from nodelabel.core.jit import kernel
 from nodelabel.core.network import Network
 from nodelabel.core.threads import row_blocks, run_blocks
-from nodelabel.dataset.dataset import Features
 
 MOST_PAIRS, FEWEST_PAIRS, PAIR_BUDGET = 128, 4, 4_000_000  # of a node's neighbours, for its clustering
 PAGERANK_STEPS = 12

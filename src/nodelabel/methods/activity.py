@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.errors import InputError, NotApplicableError
+from nodelabel.core.graph import Features
 from nodelabel.core.labels import Labels
 from nodelabel.core.scores import Scores
-from nodelabel.dataset.dataset import Dataset, Features
+from nodelabel.dataset.dataset import Dataset
 from nodelabel.methods.classifiers import Classifier, Grid, train
 from nodelabel.validation.normal_scores import NormalScores
 

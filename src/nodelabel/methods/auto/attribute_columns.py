@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
-from nodelabel.dataset.attributes import Attributes
+from nodelabel.methods.auto.encoded import Attributes
 from nodelabel.validation.normal_scores import NormalScores
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ import numpy as np
 
 from nodelabel.core.arrays import Floats
 from nodelabel.core.threads import side_by_side
-from nodelabel.dataset.attributes import Attributes
 from nodelabel.graph.spectral import leading_directions, principal_components
+from nodelabel.methods.auto.encoded import Attributes
 from nodelabel.methods.auto.gaussian import GaussianFeatures
 from nodelabel.methods.auto.lookalikes import Lookalikes
 from nodelabel.methods.auto.ties import Ties

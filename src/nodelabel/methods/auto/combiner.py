@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
-from nodelabel.dataset.attributes import Attributes
-from nodelabel.dataset.dataset import Features
+from nodelabel.core.graph import Features
+from nodelabel.methods.auto.encoded import Attributes
 from nodelabel.methods.auto.evidence import Belief, Evidence, Kind
 from nodelabel.methods.auto.holdout import Holdout
 from nodelabel.methods.auto.learners import class_sizes, learned_evidence

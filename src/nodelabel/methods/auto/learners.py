@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
-from nodelabel.dataset.attributes import Attributes
-from nodelabel.dataset.dataset import Features
+from nodelabel.core.graph import Features
 from nodelabel.methods.auto.attribute_columns import AttributeColumns
+from nodelabel.methods.auto.encoded import Attributes
 from nodelabel.methods.auto.evidence import Belief, Evidence, Kind, rows_of
 from nodelabel.methods.auto.forest import Forest, tree_count
 from nodelabel.methods.auto.forms import log_shares, shares

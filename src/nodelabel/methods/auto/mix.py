@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
-from nodelabel.dataset.dataset import Features
+from nodelabel.core.graph import Features
 from nodelabel.methods.auto.evidence import Evidence
 from nodelabel.methods.auto.forest import Forest, tree_count
 from nodelabel.methods.auto.forms import log_shares

@@ -16,6 +16,7 @@ from nodelabel.core.threads import one_blas_thread, thread_map
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.methods.auto.attribute_views import attribute_views
 from nodelabel.methods.auto.combiner import Combiner
+from nodelabel.methods.auto.encoded import Attributes
 from nodelabel.methods.auto.evidence import Kind
 from nodelabel.methods.auto.holdout import Holdout
 from nodelabel.methods.auto.network_evidence import network_evidence
@@ -39,12 +40,12 @@ class Auto:
                 ties = dataset.cached("auto ties", lambda: Ties.of(dataset.network))
                 described = dataset.cached("auto profile", lambda: profile(dataset, ties))
                 views = dataset.cached("auto views", lambda: network_views(dataset, ties, described))
-                if attributes := dataset.attributes:
+                if attributes := Attributes.of(dataset.attributes, dataset.size):
                     views = views + dataset.cached("auto attribute views", lambda: attribute_views(attributes, ties))
             holdout = Holdout.plan(dataset.network, labels, rng)
             evidence = network_evidence(ties, views, holdout)
             with progress("Weighing the evidence"):
-                return FittedAuto(dataset, holdout, Combiner.fit(evidence, described, dataset.attributes, holdout, rng))
+                return FittedAuto(dataset, holdout, Combiner.fit(evidence, described, attributes, holdout, rng))
 
 
 @dataclass(frozen=True)

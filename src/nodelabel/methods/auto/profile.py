@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nodelabel.dataset.attributes import Attributes
-from nodelabel.dataset.dataset import Dataset, Features
+from nodelabel.core.graph import Features
+from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.structure import structural_features
 from nodelabel.methods.auto.attribute_columns import AttributeColumns
+from nodelabel.methods.auto.encoded import Attributes
 from nodelabel.methods.auto.ties import Ties
 from nodelabel.validation.normal_scores import normal_scores
 
@@ -22,7 +23,8 @@ class Profile(Features):
 def profile(dataset: Dataset, ties: Ties) -> Profile:
     """Each node's place in the network, its activity and its plainer attributes, as normal scores."""
     parts = [structural_features(dataset.network)]
-    for own in (dataset.activity(), _plain_attributes(dataset.attributes) if dataset.attributes else None):
+    attributes = Attributes.of(dataset.attributes, dataset.size)
+    for own in (dataset.activity(), _plain_attributes(attributes) if attributes else None):
         if own:
             around = ties.average(normal_scores(own.values))
             phrases = tuple((f"its typical contact {low}", f"its typical contact {high}") for low, high in own.phrases)
