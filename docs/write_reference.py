@@ -8,9 +8,9 @@ import click
 
 import nodelabel as nl
 from nodelabel.api.prediction import Prediction
-from nodelabel.api.result import Result
 from nodelabel.cli.main import COMMANDS, cli
 from nodelabel.dataset.options import ReadOptions
+from nodelabel.results.result import Result
 
 CLI_INTRODUCTION = """# Command reference
 

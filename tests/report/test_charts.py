@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nodelabel import simulate
-from nodelabel.api.pages import page_of
 from nodelabel.report import axes
 from nodelabel.report.chart import Backdrop, Line, Points, Texts
 from nodelabel.report.colours import MOST_COLOURS, channels, class_colours
@@ -20,7 +19,7 @@ from tests.report.results import KINDS, MARKUP, result
 
 
 def chart(kind, name):
-    return next(own for own in page_of(result(kind)).charts() if own.name == name)
+    return next(own for own in result(kind).page().charts() if own.name == name)
 
 
 def marks(kind, name, shape):
@@ -72,7 +71,7 @@ def test_a_new_node_lies_on_the_shading_of_its_class():
 @pytest.mark.filterwarnings("error::UserWarning")
 def test_each_chart_is_svg_and_a_figure(kind):
     pytest.importorskip("matplotlib")
-    charts, figures = page_of(result(kind)).charts(), result(kind).figures()
+    charts, figures = result(kind).page().charts(), result(kind).figures()
     assert list(figures) == [own.name for own in charts]
     for own in charts:
         circles = ElementTree.fromstring(svg(own)).findall(".//circle")

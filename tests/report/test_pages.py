@@ -10,7 +10,6 @@ import pytest
 
 import nodelabel as nl
 from nodelabel import simulate
-from nodelabel.api.pages import page_of
 from nodelabel.api.result import Result
 from nodelabel.io.formats.output import write_table
 from nodelabel.report.text import without_folders
@@ -25,7 +24,7 @@ ALONE = {f"a{index}": "xy"[index % 2] for index in range(30)}
 
 def test_the_headline_gives_the_estimate():
     prediction = result("predict")
-    page = page_of(prediction)
+    page = prediction.page()
     assert page.headline == f"75 labels predicted. Expect about {prediction.estimated_accuracy:.0%} to be right."
     assert page.verdict.tone == "good"
 
@@ -41,16 +40,16 @@ def test_random_labels_get_no_promise():
         nl.compare(made.table, labels, methods="vote,harmonic"),
         nl.compare(made.table, labels, methods="vote,harmonic", target="x"),
     ):
-        page = page_of(outcome)
+        page = outcome.page()
         assert page.verdict.tone == "poor"
         assert "Expect" not in page.headline
-    assert "as by chance" in page_of(nl.describe(made.table, labels)).headline
+    assert "as by chance" in nl.describe(made.table, labels).page().headline
 
 
 @pytest.mark.parametrize(("classes", "homophily", "words"), [(40, 0.15, "own class"), (2, 0.1, "other classes")])
 def test_describe_says_which_way_links_lean(classes, homophily, words):
     made = simulate.network(1000, 8000, classes, homophily=homophily)
-    assert words in page_of(nl.describe(made.table, made.labels)).headline
+    assert words in nl.describe(made.table, made.labels).page().headline
 
 
 @pytest.mark.parametrize(
@@ -162,16 +161,16 @@ def test_a_notebook_gets_the_answer_without_a_script(kind):
 
 
 def test_results_are_light_to_import():
-    code = "import sys, nodelabel.api.result; print({'jinja2', 'numba', 'matplotlib'} & set(sys.modules))"
+    code = "import sys, nodelabel.results.result; print({'jinja2', 'numba', 'matplotlib'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 
 def test_what_was_read_is_counted_as_in_the_summary():
-    assert dict(page_of(nl.describe([*PAIR, ("a", "a")])).facts)["Read"].endswith("2 rows, 1 self loop")
+    assert dict(nl.describe([*PAIR, ("a", "a")]).page().facts)["Read"].endswith("2 rows, 1 self loop")
 
 
 def test_errors_that_differ_only_by_rounding_are_tied():
     made = simulate.network(20, 60, 2, homophily=0.8, seed=44)
     outcome = nl.compare(made.table, made.labels, methods="vote,harmonic")
-    assert page_of(outcome).headline == "harmonic and vote share the lowest error, 19.0%"
-    assert len({text for _, text in page_of(outcome).charts()[1].y.ticks}) > 1
+    assert outcome.page().headline == "harmonic and vote share the lowest error, 19.0%"
+    assert len({text for _, text in outcome.page().charts()[1].y.ticks}) > 1

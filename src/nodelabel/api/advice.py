@@ -15,6 +15,7 @@ from nodelabel.methods.assessment import fit_and_assess
 from nodelabel.methods.neighbours import agreeing_neighbours
 from nodelabel.methods.next_labels import most_informative
 from nodelabel.methods.wording import percent, phrase, spoken, tally
+from nodelabel.report.page import Page
 from nodelabel.validation.estimate import FEWEST_LABELS
 
 
@@ -23,6 +24,11 @@ class Advice(Result):
     """A ranked list of nodes. The summary is the prediction's."""
 
     lines: list[str]
+
+    def page(self) -> Page:
+        from nodelabel.report.pages.plain import advice_page
+
+        return advice_page(self)
 
     def summary_lines(self) -> list[str]:
         return self.lines
@@ -61,7 +67,7 @@ def audit(prediction: Prediction) -> Advice:
     if not tested.all():
         line += f" For lack of evidence, {(~tested).sum():,} could not be tested."
     warnings = [warning for warning in prediction.summary["warnings"] if warning != NOTHING_TO_PREDICT]
-    audited = replace(prediction, summary=prediction.summary | {"disputed": disputed, "warnings": warnings})
+    audited = replace(prediction, entries=prediction.summary | {"disputed": disputed, "warnings": warnings})
     return Advice(pa.table(table), audited.summary, [*audited.summary_lines(), line])
 
 

@@ -13,7 +13,8 @@ from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.options import Path
 from nodelabel.io.formats.output import atomic_path
-from nodelabel.study.paper_table import SUFFIXES, PaperTable, legend
+from nodelabel.report.page import Page
+from nodelabel.study.paper_table import SUFFIXES, PaperTable, paper_table, protocol_words, remarks_on
 from nodelabel.study.split_tables import splits_table
 from nodelabel.validation.lift import Curves
 from nodelabel.validation.splits import Split
@@ -65,6 +66,11 @@ class Comparison(Standings):
         last = table.num_columns - 1
         return table.select([0, last, *range(1, last)]) if len(self.summary["tasks"]) > TASKS_BEFORE_AVERAGE else table
 
+    def page(self) -> Page:
+        from nodelabel.report.pages.standings import comparison_page
+
+        return comparison_page(self)
+
     def summary_lines(self) -> list[str]:
         summary = self.summary
         return [*super().summary_lines(), f"{protocol_words(summary)}.", *_verdict(summary), *remarks_on(summary)]
@@ -81,6 +87,11 @@ class Study(Standings):
         columns = [(setting["name"], setting["average"]) for setting in self.summary["settings"]]
         return PaperTable.of("", columns).to_arrow()
 
+    def page(self) -> Page:
+        from nodelabel.report.pages.standings import study_page
+
+        return study_page(self)
+
     def summary_lines(self) -> list[str]:
         summary, lines = self.summary, []
         for setting in summary["settings"]:
@@ -89,21 +100,6 @@ class Study(Standings):
             f"Ran {summary['trials_run']:,} trials, and took {summary['trials_resumed']:,} from {summary['store']}."
         )
         return [*summary["notes"], *lines, counts]
-
-
-def paper_table(summary: dict[str, Any], name: str) -> PaperTable:
-    title = f"{name}. {protocol_words(summary)}. {legend(summary['target'] is not None, 'bold')}"
-    if len(summary["tasks"]) == 1:
-        return PaperTable.of_one_task(title, summary["results"])
-    columns = [(task, [row for row in summary["results"] if row["task"] == task]) for task in summary["tasks"]]
-    return PaperTable.of(title, [*columns, ("Avg.", summary["average"])])
-
-
-def protocol_words(summary: dict[str, Any]) -> str:
-    repeats = f"{summary['repeats']:,} repeat{'s' * (summary['repeats'] > 1)}"
-    text = f"{summary['protocol'].title()} protocol, {repeats} on {summary['splitting']} splits"
-    text += f", with {summary['train_share']:.3g} of {summary['labelled']:,} labels for training"
-    return text if summary["target"] is None else f"{text}; target {summary['tasks'][0]}, k = {summary['top']:,}"
 
 
 def _verdict(summary: dict[str, Any]) -> list[str]:
@@ -121,15 +117,3 @@ def _verdict(summary: dict[str, Any]) -> list[str]:
     if tied:
         return [f"{line} Not significantly worse (†): {', '.join(tied)}."]
     return [line + " Every other method is significantly worse." * any(row["significant"] for row in rows)]
-
-
-def remarks_on(summary: dict[str, Any]) -> list[str]:
-    """Why methods did not run, and their warnings, each said once."""
-    methods: dict[tuple[str, str], dict[str, None]] = {}
-    for row in summary["results"]:
-        if row["note"] or row["status"] != "ok":
-            methods.setdefault((row["status"], row["note"]), {})[row["method"]] = None
-    return [
-        f"{', '.join(names)}{'' if status == 'ok' else f' ({status})'}: {note}"
-        for (status, note), names in methods.items()
-    ]

@@ -16,6 +16,7 @@ from nodelabel.dataset.alias_hints import suggest_aliases
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.load import load, load_labelled
 from nodelabel.dataset.options import ReadOptions, Source
+from nodelabel.report.page import Page
 from nodelabel.validation.irregularity import Cuts
 
 ALIASES_SHOWN = 10
@@ -27,6 +28,11 @@ class Description(Result):
 
     dataset: Dataset
     labels: Labels | None
+
+    def page(self) -> Page:
+        from nodelabel.report.pages.description import description_page
+
+        return description_page(self)
 
     def summary_lines(self) -> list[str]:
         facts = self.summary

@@ -10,6 +10,7 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.options import Path
 from nodelabel.io.formats.graph_files import is_graph_output, write_graph_file
+from nodelabel.report.page import Page
 
 if TYPE_CHECKING:
     from nodelabel.api.latent_space import LatentSpace
@@ -34,6 +35,11 @@ class Embedding(Result):
         if is_graph_output(path):
             return write_graph_file(path, self.dataset.network, self.table)
         return super().write(path)
+
+    def page(self) -> Page:
+        from nodelabel.report.pages.embedding import embedding_page
+
+        return embedding_page(self)
 
     def summary_lines(self) -> list[str]:
         summary = self.summary

@@ -15,6 +15,7 @@ from nodelabel.io.cells import as_ids, as_text
 from nodelabel.io.formats.frames import spell
 from nodelabel.methods.protocol import ShowsEvidence
 from nodelabel.methods.wording import spoken
+from nodelabel.report.page import Page
 
 if TYPE_CHECKING:
     from nodelabel.api.prediction import Prediction
@@ -25,6 +26,11 @@ CLASSES_LISTED = 6
 @dataclass(eq=False, repr=False)
 class Explanation(Result):
     """The table lists the node's contacts, heaviest first. The summary has its answer and what drove it."""
+
+    def page(self) -> Page:
+        from nodelabel.report.pages.plain import explanation_page
+
+        return explanation_page(self)
 
     def summary_lines(self) -> list[str]:
         summary = self.summary

@@ -15,6 +15,7 @@ from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.options import Path
 from nodelabel.methods.assessment import Assessed
 from nodelabel.methods.protocol import Predictor
+from nodelabel.report.page import Page
 
 if TYPE_CHECKING:
     from nodelabel.api.explanation import Explanation
@@ -84,6 +85,11 @@ class Prediction(Result):
         from nodelabel.api.advice import suggest
 
         return suggest(self, count)
+
+    def page(self) -> Page:
+        from nodelabel.report.pages.prediction import prediction_page
+
+        return prediction_page(self)
 
     def summary_lines(self) -> list[str]:
         summary = self.summary

@@ -26,6 +26,7 @@ from nodelabel.methods import registry
 from nodelabel.methods.assessment import ENOUGH_HIDDEN, fit_and_assess
 from nodelabel.methods.positives import FEWEST_TO_HIDE, positive_reasons, rank_from_positives
 from nodelabel.methods.protocol import AssessesItself, HasWarnings, Predictor, WeighsEvidence
+from nodelabel.report.page import Page
 from nodelabel.study.design import target_code
 from nodelabel.validation.lift import Curves, curves, lift
 
@@ -60,6 +61,11 @@ class Ranking(Result):
     @property
     def alc_prime_k(self) -> float | None:
         return self.summary["alc_prime_k"]
+
+    def page(self) -> Page:
+        from nodelabel.report.pages.ranking import ranking_page
+
+        return ranking_page(self)
 
     def summary_lines(self) -> list[str]:
         summary = self.summary

@@ -12,7 +12,7 @@ from nodelabel.cli.output import check_destinations, deliver
 from nodelabel.io.paths import user_path
 
 if TYPE_CHECKING:
-    from nodelabel.api.result import Result
+    from nodelabel.results.result import Result
 
 _WITH_A_STUDY = ("study", "methods", "out", "report", "as_json")
 

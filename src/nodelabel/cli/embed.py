@@ -10,7 +10,7 @@ from nodelabel.cli import options
 from nodelabel.cli.output import check_destinations, deliver
 
 if TYPE_CHECKING:
-    from nodelabel.api.result import Result
+    from nodelabel.results.result import Result
 
 _PARAMS = ("dims", "model", "effects", "optimiser", "classifier")
 

@@ -19,7 +19,7 @@ from nodelabel.io.terminal import printable
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from nodelabel.api.result import Result
+    from nodelabel.results.result import Result
 
 ROWS_AT_A_TERMINAL = 40
 

@@ -10,7 +10,7 @@ from nodelabel.cli import options
 from nodelabel.cli.output import deliver
 
 if TYPE_CHECKING:
-    from nodelabel.api.result import Result
+    from nodelabel.results.result import Result
 
 
 @click.command("predict")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -99,3 +99,30 @@ def _headline(row: Row) -> Cell:
 
 def _figure(value: float | None, form: str, scale: int = 1) -> str:
     return "" if value is None else format(value * scale, form)
+
+
+def paper_table(summary: dict[str, Any], name: str) -> PaperTable:
+    title = f"{name}. {protocol_words(summary)}. {legend(summary['target'] is not None, 'bold')}"
+    if len(summary["tasks"]) == 1:
+        return PaperTable.of_one_task(title, summary["results"])
+    columns = [(task, [row for row in summary["results"] if row["task"] == task]) for task in summary["tasks"]]
+    return PaperTable.of(title, [*columns, ("Avg.", summary["average"])])
+
+
+def protocol_words(summary: dict[str, Any]) -> str:
+    repeats = f"{summary['repeats']:,} repeat{'s' * (summary['repeats'] > 1)}"
+    text = f"{summary['protocol'].title()} protocol, {repeats} on {summary['splitting']} splits"
+    text += f", with {summary['train_share']:.3g} of {summary['labelled']:,} labels for training"
+    return text if summary["target"] is None else f"{text}; target {summary['tasks'][0]}, k = {summary['top']:,}"
+
+
+def remarks_on(summary: dict[str, Any]) -> list[str]:
+    """Why methods did not run, and their warnings, each said once."""
+    methods: dict[tuple[str, str], dict[str, None]] = {}
+    for row in summary["results"]:
+        if row["note"] or row["status"] != "ok":
+            methods.setdefault((row["status"], row["note"]), {})[row["method"]] = None
+    return [
+        f"{', '.join(names)}{'' if status == 'ok' else f' ({status})'}: {note}"
+        for (status, note), names in methods.items()
+    ]

@@ -1,15 +1,14 @@
 """The report of `embed`."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
-from nodelabel.api.embedding import MODEL_WORDS, Embedding
-from nodelabel.api.pages.common import accuracy_stats, accuracy_verdict, input_facts
-from nodelabel.api.pages.prediction import class_codes
 from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import counted
 from nodelabel.core.network import Network
@@ -20,9 +19,15 @@ from nodelabel.report.explorer import Explorer
 from nodelabel.report.latent_map import Stressed, latent_map
 from nodelabel.report.maps import Colouring
 from nodelabel.report.page import Page, Section, Stat, Table
+from nodelabel.report.pages.common import accuracy_stats, accuracy_verdict, input_facts
+from nodelabel.report.pages.prediction import class_codes
 from nodelabel.report.sampling import some_of
 from nodelabel.report.text import file_name, shown
 
+if TYPE_CHECKING:
+    from nodelabel.api.embedding import Embedding
+
+MODEL_WORDS = {"binary": "the distance model", "poisson": "the Poisson distance model", "mds": "plain MDS"}
 MOST_NEW, MOST_MOVED, MOVES_IN_A_CHART = 1000, 25, 15
 _TABLES = {
     "fit": ("The positions", "One row for each node."),

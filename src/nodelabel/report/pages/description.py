@@ -1,13 +1,13 @@
 """The report of `describe`."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
-from nodelabel.api.describe import Description
-from nodelabel.api.pages.common import input_facts
 from nodelabel.core.errors import counted
 from nodelabel.core.labels import Labels
 from nodelabel.report import shape_charts
@@ -16,7 +16,11 @@ from nodelabel.report.colours import ACCENT, class_colours
 from nodelabel.report.explorer import Explorer
 from nodelabel.report.maps import Colouring, network_map
 from nodelabel.report.page import Page, Section, Stat, Table
+from nodelabel.report.pages.common import input_facts
 from nodelabel.report.text import file_name, percent
+
+if TYPE_CHECKING:
+    from nodelabel.api.describe import Description
 
 CLEAR_ODDS = 1.3
 

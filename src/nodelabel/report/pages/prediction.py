@@ -1,14 +1,14 @@
 """The report of `predict`."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodelabel.api.pages.common import accuracy_stats, accuracy_verdict, input_facts
-from nodelabel.api.prediction import Prediction
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import counted
 from nodelabel.core.labels import Labels
@@ -18,9 +18,13 @@ from nodelabel.report.colours import class_colours
 from nodelabel.report.explorer import Explorer
 from nodelabel.report.maps import Colouring, network_map
 from nodelabel.report.page import Page, Section, Stat, Table
+from nodelabel.report.pages.common import accuracy_stats, accuracy_verdict, input_facts
 from nodelabel.report.text import file_name, percent
 from nodelabel.report.trust_charts import calibration_chart, confusion_chart, coverage_chart
 from nodelabel.validation.estimate import FEWEST_LABELS, Estimate
+
+if TYPE_CHECKING:
+    from nodelabel.api.prediction import Prediction
 
 CONFIDENT = 0.9
 

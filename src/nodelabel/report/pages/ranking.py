@@ -1,10 +1,10 @@
 """The report of `rank`."""
 
-from collections.abc import Mapping
-from typing import Any
+from __future__ import annotations
 
-from nodelabel.api.pages.common import UNTESTED, input_facts, passed
-from nodelabel.api.rank import SIGNIFICANCE, Ranking
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
 from nodelabel.core.errors import counted
 from nodelabel.dataset.labels import POSITIVE
 from nodelabel.methods.wording import spoken
@@ -13,8 +13,13 @@ from nodelabel.report.colours import ALARM, HIGHLIGHT
 from nodelabel.report.explorer import Explorer
 from nodelabel.report.maps import Colouring, network_map
 from nodelabel.report.page import Page, Section, Stat, Verdict
+from nodelabel.report.pages.common import UNTESTED, input_facts, passed
 from nodelabel.report.ranking_charts import alc_chart, lift_chart, roc_chart
 from nodelabel.report.text import file_name, shown
+from nodelabel.validation.significance import LEVEL
+
+if TYPE_CHECKING:
+    from nodelabel.api.rank import Ranking
 
 MOST_HIGHLIGHTED = 100
 _NOT_A_TARGET = "#7f9fd8"
@@ -43,12 +48,12 @@ def ranking_page(result: Ranking) -> Page:
             f"{summary['hidden_labels'] - summary['hidden_positives']:,} {others}. "
             f"The top {k:,} held {_count(found)} of them, where chance gives {_count(by_chance)}."
         )
-        if min(part["p_value"] for part in summary["lift"].values()) > SIGNIFICANCE / 2:
+        if min(part["p_value"] for part in summary["lift"].values()) > LEVEL / 2:
             headline, verdict = (
                 f"{headline}, but not clearly better than by chance",
                 Verdict("Not clearly better than chance", "poor"),
             )
-        elif summary["lift"]["top"]["p_value"] > SIGNIFICANCE:
+        elif summary["lift"]["top"]["p_value"] > LEVEL:
             headline += ". In the test, the top was not clearly better than chance."
             verdict = Verdict("Better than chance only over the whole list", "careful")
         else:

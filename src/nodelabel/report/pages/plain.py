@@ -1,17 +1,25 @@
 """Reports that are a summary and a table."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from nodelabel.api.advice import Advice
-from nodelabel.api.explanation import CLASSES_LISTED, Explanation
-from nodelabel.api.pages.common import accuracy_stats, accuracy_verdict, input_facts
-from nodelabel.api.result import Result
 from nodelabel.core.errors import counted
 from nodelabel.methods.wording import spoken
 from nodelabel.report.bar_charts import bar_chart
 from nodelabel.report.chart import Chart
 from nodelabel.report.page import Page, Section, Table
+from nodelabel.report.pages.common import accuracy_stats, accuracy_verdict, input_facts
 from nodelabel.report.text import file_name, percent, shown
+
+if TYPE_CHECKING:
+    from nodelabel.api.advice import Advice
+    from nodelabel.api.explanation import Explanation
+    from nodelabel.results.result import Result
+
+CLASSES_LISTED = 6
 
 
 def plain_page(result: Result) -> Page:

@@ -1,28 +1,32 @@
 """The reports of `compare` and of a study."""
 
+from __future__ import annotations
+
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodelabel.api.comparison import Comparison, Study, paper_table, protocol_words, remarks_on
-from nodelabel.api.pages.common import input_facts
 from nodelabel.core.errors import counted
 from nodelabel.methods.wording import spoken
 from nodelabel.report.chart import Chart
 from nodelabel.report.method_charts import AUC_PRIME, ERROR, Measure, cost_chart, standings_chart
 from nodelabel.report.page import MOST_COLUMNS, Column, Page, Section, Stat, Table, Verdict
+from nodelabel.report.pages.common import input_facts
 from nodelabel.report.ranking_charts import lift_chart, roc_chart
 from nodelabel.report.text import file_name, shown
-from nodelabel.study.paper_table import PaperTable, legend
+from nodelabel.study.paper_table import PaperTable, legend, paper_table, protocol_words, remarks_on
 from nodelabel.study.standings import Row
 from nodelabel.validation.estimate import wilson_interval
 from nodelabel.validation.significance import LEVEL
+
+if TYPE_CHECKING:
+    from nodelabel.api.comparison import Comparison, Study
 
 MOST_CURVES, MOST_NAMED = 6, 5
 MOST_SETTINGS_DRAWN, COLUMNS_ACROSS = 60, 9

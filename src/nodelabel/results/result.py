@@ -1,0 +1,118 @@
+"""What every verb returns: a table, and typed fields from which the summary is made."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import TYPE_CHECKING, Any
+
+from nodelabel.core.extras import require
+from nodelabel.core.progress import progress
+from nodelabel.report import check_report_name
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+    import pyarrow as pa
+    from matplotlib.figure import Figure
+
+    from nodelabel.dataset.options import Path
+    from nodelabel.report.page import Page
+
+# A field goes into the summary under its own name, unless its metadata is one of these.
+UNLISTED = {"summary": "unlisted"}  # tables, arrays and fitted objects
+FLATTENED = {"summary": "flattened"}  # a dataclass whose own fields go in, or None for none of them
+
+
+@dataclass(eq=False, repr=False)
+class Result:
+    """A table, and the facts about it."""
+
+    table: pa.Table = field(metadata=UNLISTED)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The facts as a dict that is ready for JSON. It is what `--json` prints."""
+        return summary_of(self)
+
+    def summary_lines(self) -> list[str]:
+        """The summary in sentences."""
+        raise NotImplementedError
+
+    def to_pandas(self) -> pd.DataFrame:
+        require("pandas")
+        return self.table.to_pandas()
+
+    def to_polars(self) -> pl.DataFrame:
+        require("polars")
+        import polars as pl
+
+        return pl.DataFrame(self.table)
+
+    def write(self, path: Path) -> list[str]:
+        """Write the table, whole or not at all, in the format that the extension names. Return notes for the user."""
+        from nodelabel.io.formats.output import write_table
+
+        return write_table(self.table, path)
+
+    def report(self, path: Path) -> None:
+        """Write one HTML page that holds the answer and how far to trust it, and works offline."""
+        from nodelabel.io.formats.output import atomic_path
+        from nodelabel.report.html import document
+
+        check_report_name(path)
+        with atomic_path(path) as partial, progress("Drawing the report"):
+            partial.write_text(document(self.page()), encoding="utf-8", errors="replace")
+
+    def figures(self) -> dict[str, Figure]:
+        """The report's charts as matplotlib figures, by name. This needs the extra `plots`."""
+        require("matplotlib", extra="plots")
+        from nodelabel.report.figures import figure
+
+        return {chart.name: figure(chart) for chart in self.page().charts()}
+
+    def page(self) -> Page:
+        from nodelabel.report.pages.plain import plain_page
+
+        return plain_page(self)
+
+    def terminal_table(self) -> pa.Table:
+        """What a person sees at a terminal, where that is not the plain table."""
+        return self.table
+
+    def __len__(self) -> int:
+        return self.table.num_rows
+
+    def _repr_html_(self) -> str:
+        from nodelabel.report.html import fragment
+
+        return fragment(self.page())
+
+    def __repr__(self) -> str:
+        from nodelabel.io.terminal import printable
+
+        return "\n".join(printable(line) for line in self.summary_lines())
+
+
+def summary_of(value: Any) -> Any:
+    """A copy in dicts, lists and plain values.
+
+    >>> @dataclass
+    ... class Fit:
+    ...     interval: tuple[float, float]
+    ...     weights: list[float] = field(metadata=UNLISTED)
+    >>> summary_of(Fit((0.7, 0.9), [1.5]))
+    {'interval': [0.7, 0.9]}
+    """
+    if isinstance(value, Mapping):
+        return {key: summary_of(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [summary_of(item) for item in value]
+    if not is_dataclass(value):
+        return value
+    entries: dict[str, Any] = {}
+    for own in fields(value):
+        if own.metadata != UNLISTED:
+            entry = summary_of(getattr(value, own.name))
+            entries |= (entry or {}) if own.metadata == FLATTENED else {own.name: entry}
+    return entries
