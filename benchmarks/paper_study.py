@@ -10,6 +10,7 @@ from scipy.stats import spearmanr
 import nodelabel as nl
 from benchmarks.harness import SHARED
 from nodelabel.methods.registry import GROUPS, TREES
+from nodelabel.results.comparison import Study
 from nodelabel.study.paper_table import PaperTable
 
 IN_FULL = ("facebook_pages", "cora", "addhealth_9")
@@ -23,35 +24,36 @@ def files(name: str) -> tuple[Path, Path]:
     return SHARED / "graphs" / name / "edges.csv.gz", SHARED / "graphs" / name / "labels.csv"
 
 
-def study(methods: list[str]) -> list[dict]:
+def study(methods: list[str]) -> Study:
     lines = ["one_vs_rest = true"]
     for name in NETWORKS:
         edges, labels = (json.dumps(str(path)) for path in files(name))
         lines += ["[[network]]", f'name = "{name}"', f"data = {edges}", f"labels = {labels}"]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "study.toml").write_text("\n".join(lines))
-        return nl.run_study(Path(folder, "study.toml"), methods=methods).summary["settings"]
+        return nl.run_study(Path(folder, "study.toml"), methods=methods)
 
 
 def main() -> None:
-    settings, irregularity, errors = study(list(PAPER)), [], []
+    whole = study(list(PAPER))
+    settings, irregularity, errors = whole.settings, [], []
     for setting in settings:
-        tasks = setting["tasks"]
-        irregularity += [row["irregularity"] for row in nl.describe(*files(setting["name"])).summary["per_class"]]
-        columns = [(task, [row for row in setting["results"] if row["task"] == task]) for task in tasks]
-        errors += [[row["error"] for row in rows] for _, rows in columns]
-        if setting["name"] in IN_FULL:
-            title = f"{setting['name']}: {setting['nodes']:,} nodes, {setting['edges']:,} edges"
+        tasks = setting.tasks
+        irregularity += [row["irregularity"] for row in nl.describe(*files(setting.name)).summary["per_class"]]
+        columns = [(task, [row for row in setting.results if row.task == task]) for task in tasks]
+        errors += [[row.error for row in rows] for _, rows in columns]
+        if setting.name in IN_FULL:
+            title = f"{setting.name}: {setting.overview.nodes:,} nodes, {setting.overview.edges:,} edges"
             own = " | ".join(f"{100 * value:.1f}" for value in irregularity[-len(tasks) :])
-            table = PaperTable.of(title, [*columns, ("Avg.", setting["average"])]).to_markdown()
+            table = PaperTable.of(title, [*columns, ("Avg.", setting.average)]).to_markdown()
             print(f"{table}| *irregularity* | {own} | |\n")
-    print(PaperTable.of("Averages", [(own["name"], own["average"]) for own in settings]).to_markdown())
+    print(whole.averages("Averages").to_markdown())
     shazoo = study([f"shazoo-{tree}" for tree in TREES])
-    print(PaperTable.of("Shazoo", [(own["name"], own["average"]) for own in shazoo]).to_markdown())
+    print(shazoo.averages("Shazoo").to_markdown())
 
     for setting in settings:
-        likeness = spearmanr([row["error"] for row in setting["average"]], PAPERS_ERRORS).statistic
-        print(f"{setting['name']}: rank correlation with the paper's order of methods {likeness:.2f}")
+        likeness = spearmanr([row.error for row in setting.average], PAPERS_ERRORS).statistic
+        print(f"{setting.name}: rank correlation with the paper's order of methods {likeness:.2f}")
     by_method = np.array(errors).T
     for index, method in enumerate(PAPER):
         wins, follows = (by_method.argmin(axis=0) == index).sum(), spearmanr(irregularity, by_method[index]).statistic

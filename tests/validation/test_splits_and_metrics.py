@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from nodelabel.core.errors import InputError
 from nodelabel.validation.metrics import macro_f1, mean_auc_prime, ranking_losses
-from nodelabel.validation.significance import adjusted_for_choosing_the_best, paired_p_value
+from nodelabel.validation.significance import adjusted_for_choosing_the_best, paired_gap
 from nodelabel.validation.splits import random_split
 
 rngs = st.integers(0, 10_000).map(np.random.default_rng)
@@ -67,7 +67,7 @@ def test_the_spread_of_ranking_losses_is_the_uncertainty_of_auc():
 
 def test_one_repeat_is_the_paired_t_test():
     differences = np.random.default_rng(0).normal(0.2, size=50)
-    assert paired_p_value([(np.arange(50), differences)], 50) == pytest.approx(ttest_1samp(differences, 0).pvalue)
+    assert paired_gap([(np.arange(50), differences)], 50).p_value == pytest.approx(ttest_1samp(differences, 0).pvalue)
 
 
 def rejections(gap, by_node, by_repeat):
@@ -75,7 +75,7 @@ def rejections(gap, by_node, by_repeat):
     for _ in range(400):
         hardness, tests = by_node * rng.normal(size=200), [rng.permutation(200)[:100] for _ in range(10)]
         repeats = [(test, gap + hardness[test] + by_repeat * rng.normal() + rng.normal(size=100)) for test in tests]
-        found += paired_p_value(repeats, 200) < 0.05
+        found += paired_gap(repeats, 200).p_value < 0.05
     return found / 400
 
 
@@ -88,7 +88,7 @@ def test_the_luckiest_of_many_equal_methods_is_seldom_declared_better():
     rng, found = np.random.default_rng(0), 0
     for losses in rng.normal(size=(300, 12, 100)):
         best, *others = sorted(losses, key=np.mean)
-        p_values = [paired_p_value([(np.arange(100), other - best)], 100) for other in others]
+        p_values = [paired_gap([(np.arange(100), other - best)], 100).p_value for other in others]
         found += min(adjusted_for_choosing_the_best(p_values)) < 0.05
     assert found / 300 <= 0.06
 
@@ -98,4 +98,4 @@ def test_a_real_gap_is_found():
 
 
 def test_a_few_nodes_that_all_agree_prove_little():
-    assert paired_p_value([(np.arange(3), np.ones(3))] * 10, 3) == 0.25
+    assert paired_gap([(np.arange(3), np.ones(3))] * 10, 3).p_value == 0.25

@@ -11,9 +11,7 @@ from typing import Any, TypeAlias, Unpack
 import numpy as np
 import pyarrow as pa
 
-from nodelabel.api.comparison import Comparison, Study
 from nodelabel.api.leaks import leak_warnings
-from nodelabel.api.result import dataset_summary
 from nodelabel.core.errors import InputError, NotApplicableError
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
@@ -22,12 +20,15 @@ from nodelabel.dataset.options import Path, ReadOptions, Source
 from nodelabel.io.paths import user_path
 from nodelabel.methods import registry
 from nodelabel.methods.protocol import Predictor
-from nodelabel.study import fingerprints, standings
+from nodelabel.results.comparison import Comparison, Setting, Study, StudySetting
+from nodelabel.results.overview import Overview
+from nodelabel.study import fingerprints
 from nodelabel.study.design import Design
 from nodelabel.study.plan import NetworkPlan, read_plan
 from nodelabel.study.split_tables import read_groups, read_splits
+from nodelabel.study.standings import Standing, repeats_table, standings, standings_table
 from nodelabel.study.store import StoredTrials, open_store
-from nodelabel.study.trials import Memory, Trials
+from nodelabel.study.trials import Memory, Trials, is_built_in
 from nodelabel.validation.splits import Split
 
 Methods: TypeAlias = str | Predictor | Sequence[str | Predictor] | Mapping[str, str | Predictor]
@@ -70,7 +71,7 @@ def compare(
     design = Design(train_share, repeats, one_vs_rest, protocol, stratify, target, top, refits, seed)
     predictors = registry.create_all(_named(methods), params)
     comparison, _ = _compare(*load_labelled(data, labels, options), predictors, design, split, groups)
-    _refuse_if_none_ran(comparison.summary["results"])
+    _refuse_if_none_ran(comparison.setting.results)
     return comparison
 
 
@@ -87,24 +88,22 @@ def run_study(path: Path, *, methods: Methods | None = None) -> Study:
     created = registry.create_all({**own, **chosen}, plan.params)
     predictors = {name: created[name] for name in chosen}
     prints = {name: fingerprints.of_predictor(predictor) for name, predictor in predictors.items()}
-    tables, repeats, settings, run, resumed = [], [], [], 0, 0
+    settings, run, resumed = [], 0, 0
     with open_store(plan.results) as store:
         for network in plan.networks:
-            for keys, comparison, trials in _settings(network, predictors, prints, store):
-                tables.append(_keyed(comparison.table, keys))
-                repeats.append(_keyed(comparison.repeats, keys))
-                settings.append(comparison.summary)
+            for setting, trials in _settings(network, predictors, prints, store):
+                settings.append(setting)
                 run, resumed = run + len(trials.done) - trials.recalled, resumed + trials.recalled
-    _refuse_if_none_ran([row for setting in settings for row in setting["results"]])
-    notes = dict.fromkeys(f"{setting['network']}: {note}" for setting in settings for note in setting["notes"])
-    summary = {"input": str(path), "store": str(plan.results), "trials_run": run, "trials_resumed": resumed}
-    table, by_repeat = (pa.concat_tables(parts, promote_options="permissive") for parts in (tables, repeats))
-    return Study(table, summary | {"settings": settings, "notes": list(notes)}, by_repeat)
+    _refuse_if_none_ran([row for setting in settings for row in setting.results])
+    notes = dict.fromkeys(f"{setting.network}: {note}" for setting in settings for note in setting.overview.notes)
+    table = _stacked(settings, [standings_table(setting.results) for setting in settings])
+    repeats = _stacked(settings, [setting.by_repeat for setting in settings])
+    return Study(table, repeats, str(path), str(plan.results), run, resumed, settings, list(notes))
 
 
 def _settings(
     network: NetworkPlan, predictors: dict[str, Predictor], prints: dict[str, str | None], store: Connection
-) -> Iterator[tuple[dict[str, Any], Comparison, Trials]]:
+) -> Iterator[tuple[StudySetting, Trials]]:
     """The network is read once, and its work that needs no labels is done once, for all labellings and shares."""
     loaded = load(network.data, **network.options)
     options = sorted(network.options.items())
@@ -124,9 +123,10 @@ def _settings(
             comparison, trials = _compare(
                 dataset, labels, predictors, design, labelling.split, labelling.groups, memory
             )
-            keys = {"network": network.name, "labelling": labelling.name}
-            comparison.summary |= keys | {"name": name}
-            yield keys | {"train_share": float(comparison.summary["train_share"])}, comparison, trials
+            yield (
+                StudySetting(**vars(comparison.setting), network=network.name, labelling=labelling.name, name=name),
+                trials,
+            )
 
 
 def _compare(
@@ -151,29 +151,31 @@ def _compare(
 
     kinds = ["stratified"] * design.stratified + ["grouped"] * (units is not None)
     units = np.arange(len(labels)) if units is None else units
-    rows = standings.task_rows(trials, units)
-    average = standings.average_rows(trials, rows, units)
-    summary = dataset_summary(dataset) | {
-        "labelled": len(labels),
-        "classes": dict(zip(labels.classes, labels.counts.tolist(), strict=True)),
-        "protocol": design.protocol,
-        "splitting": "given" if given else ", ".join(kinds) or "random",
-        "train_share": float(np.mean([len(own.train) for own in splits]) / len(labels)) if given else design.share,
-        "repeats": len(splits),
-        "seed": design.seed,
-        "tasks": list(tasks),
-        "target": None if design.target is None else next(iter(tasks)),
-        "top": None if design.target is None else trials.top,
-        "best": next((row["method"] for row in average if row["best"]), None),
-        "results": rows,
-        "average": average,
-        "notes": [*dataset.reading.notes, *split_notes, *group_notes, *leak_warnings(dataset, labels)],
-    }
-    table = pa.Table.from_pylist(rows, standings.schema(design.target is not None))
+    rows, average = standings(trials, units)
+    overview = Overview.of(dataset)
+    overview.notes += [*split_notes, *group_notes, *leak_warnings(dataset, labels)]
+    setting = Setting(
+        overview,
+        labelled=len(labels),
+        classes=dict(zip(labels.classes, labels.counts.tolist(), strict=True)),
+        protocol=design.protocol,
+        splitting="given" if given else ", ".join(kinds) or "random",
+        train_share=float(np.mean([len(own.train) for own in splits]) / len(labels)) if given else design.share,
+        repeats=len(splits),
+        seed=design.seed,
+        tasks=list(tasks),
+        target=None if design.target is None else next(iter(tasks)),
+        top=None if design.target is None else trials.top,
+        best=next((row.method for row in average if row.best), None),
+        results=rows,
+        average=average,
+        by_repeat=repeats_table(trials),
+        built_in={name for name, predictor in predictors.items() if is_built_in(predictor)},
+    )
     curves = {
         name: own.curves for name in predictors for job, own in trials.done.items() if job.method == name and own.curves
     }
-    return Comparison(table, summary, standings.repeats_table(trials), dataset, labels, splits, curves), trials
+    return Comparison(standings_table(rows), setting.by_repeat, setting, dataset, labels, splits, curves), trials
 
 
 def _missed_share(splits: list[Split], share: float) -> list[str]:
@@ -202,12 +204,17 @@ def _named(methods: Methods) -> dict[str, str | Predictor]:
     return named
 
 
-def _refuse_if_none_ran(rows: list[standings.Row]) -> None:
-    if all(row["status"] != "ok" for row in rows):
-        reasons = dict.fromkeys(f"{row['method']} ({row['status']}): {row['note']}" for row in rows)
+def _refuse_if_none_ran(rows: list[Standing]) -> None:
+    if all(row.status != "ok" for row in rows):
+        reasons = dict.fromkeys(f"{row.method} ({row.status}): {row.note}" for row in rows)
         raise NotApplicableError(f"No method ran. {' '.join(list(reasons)[:4])}")
 
 
-def _keyed(table: pa.Table, keys: dict[str, Any]) -> pa.Table:
-    columns = {name: pa.repeat(value, table.num_rows) for name, value in keys.items()}
-    return pa.table(columns | dict(zip(table.column_names, table.columns, strict=True)))
+def _stacked(settings: list[StudySetting], tables: list[pa.Table]) -> pa.Table:
+    """Each setting's table, after columns that say which setting it is."""
+    parts = []
+    for setting, table in zip(settings, tables, strict=True):
+        keys = {"network": setting.network, "labelling": setting.labelling, "train_share": float(setting.train_share)}
+        columns = {name: pa.repeat(value, table.num_rows) for name, value in keys.items()}
+        parts.append(pa.table(columns | dict(zip(table.column_names, table.columns, strict=True))))
+    return pa.concat_tables(parts, promote_options="permissive")

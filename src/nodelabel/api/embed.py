@@ -6,12 +6,12 @@ from dataclasses import replace
 from datetime import date
 from typing import Any, Unpack
 
-from nodelabel.api.embedding import Embedding
 from nodelabel.api.latent_space import LatentSpace
 from nodelabel.core.errors import InputError
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.load import load, load_labelled
 from nodelabel.dataset.options import Path, ReadOptions, Source
+from nodelabel.results.embedding import Embedding
 
 
 def embed(

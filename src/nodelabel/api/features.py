@@ -7,13 +7,14 @@ from typing import Unpack
 import numpy as np
 import pyarrow as pa
 
-from nodelabel.api.result import Result
 from nodelabel.dataset.logs import open_log
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.records.sociomatrix import count_edges
+from nodelabel.results.overview import Overview
+from nodelabel.results.tables import FeatureTable
 
 
-def features(data: Source, **options: Unpack[ReadOptions]) -> Result:
+def features(data: Source, **options: Unpack[ReadOptions]) -> FeatureTable:
     """Describe how each node talks: the 23 features of Chipman's talk, and further ones.
 
     `data` is a transaction table (a path, a data frame or a Spark DataFrame) or mail. The result has the column
@@ -28,4 +29,4 @@ def features(data: Source, **options: Unpack[ReadOptions]) -> Result:
         edges = count_edges(log.deliveries, directed=log.records.directed, min_messages=log.records.min_messages)
     columns = [pa.array(column, mask=np.isnan(column)) for column in found.values.T]
     table = pa.table([log.ids, *columns], ["node", *found.names])
-    return Result(table, log.summary(*edges) | {"features": list(found.names)})
+    return FeatureTable(table, Overview.of_log(log, *edges), list(found.names))

@@ -11,8 +11,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodelabel.api.embedding import Embedding
-from nodelabel.api.result import dataset_summary
 from nodelabel.api.trust import trust_summary
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError, NodelabelError, examples
@@ -31,6 +29,8 @@ from nodelabel.io.formats.frames import column_of
 from nodelabel.io.paths import user_path
 from nodelabel.methods.assessment import Assessed, fit_and_assess
 from nodelabel.methods.latent import InSpace, Latent, LatentClassifier, check_classifier
+from nodelabel.results.embedding import Classification, Drift, Embedding, Task
+from nodelabel.results.overview import Overview
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -136,13 +136,13 @@ class LatentSpace:
         state, space = self._state, self.geometry
         dataset, nodes = state.dataset or state.nodes, np.arange(len(space.ids))
         columns = self._point_columns(space.ids, space.points)
-        summary = self._summary(dataset, "fit", int(space.placed.sum()))
-        if alone := len(nodes) - summary["placed"]:
-            summary["notes"].append(f"Nodes without ties, left at the centre: {alone:,}.")
         if state.labels is not None:
             given = state.labels.per_node(len(nodes))
             columns |= self._label_columns(state.assessed[1].scores(nodes), space.positions, given)
-        return Embedding(pa.table(columns), summary, self, dataset, nodes, self.positions)
+        result = self._result("fit", columns, dataset, nodes, self.positions, int(space.placed.sum()))
+        if alone := len(nodes) - result.placed:
+            result.overview.notes.append(f"Nodes without ties, left at the centre: {alone:,}.")
+        return result
 
     def project(self, data: Source, **options: Unpack[ReadOptions]) -> Embedding:
         """Place, and classify, the nodes of `data` that have no position yet. No fitted position moves.
@@ -154,15 +154,15 @@ class LatentSpace:
         found = placement.project(space, network, known)
         positions = found.points[:, : space.settings.dims].astype(float)
         columns = self._point_columns(network.ids.take(found.nodes), found.points) | {"ties": found.ties}
-        summary = self._summary(dataset, "project", int(np.count_nonzero(found.ties)))
-        if alone := len(found.nodes) - summary["placed"]:
-            summary["notes"].append(f"New nodes with no path to the space, left at the centre: {alone:,}.")
-        if not len(found.nodes):
-            summary["notes"].append("Every node already has a position. To see who has moved, use drift.")
         if self.labels is not None:
             scores = self._state.assessed[1].score_placed(network, known, found)
             columns |= self._label_columns(scores, positions, np.full(len(positions), -1))
-        return Embedding(pa.table(columns), summary, self, dataset, found.nodes, positions)
+        result = self._result("project", columns, dataset, found.nodes, positions, int(np.count_nonzero(found.ties)))
+        if alone := len(found.nodes) - result.placed:
+            result.overview.notes.append(f"New nodes with no path to the space, left at the centre: {alone:,}.")
+        if not len(found.nodes):
+            result.overview.notes.append("Every node already has a position. To see who has moved, use drift.")
+        return result
 
     def drift(self, data: Source, **options: Unpack[ReadOptions]) -> Embedding:
         """Place each fitted node again from its ties in the later `data`, and list them by how far they moved.
@@ -188,8 +188,8 @@ class LatentSpace:
                 columns[name] = self._class_names(fitted.classifier.scores(places, fitted.informed[known[nodes]]))[1]
         columns |= self._point_columns(ids, points)
         columns |= {f"z{dim + 1}_before": before[:, dim].astype(float).round(DECIMALS) for dim in range(dims)}
-        summary = self._summary(dataset, "drift", len(nodes)) | {"median_move": float(np.median(moved))}
-        return Embedding(pa.table(columns), summary, self, dataset, nodes, after.astype(float))
+        result = self._result("drift", columns, dataset, nodes, after.astype(float), len(nodes))
+        return replace(result, drift=Drift(float(np.median(moved))))
 
     def save(self, path: Path) -> None:
         """Write the space, its labels and its aliases as one Parquet file, without pickling."""
@@ -235,21 +235,36 @@ class LatentSpace:
             )
         return dataset, known
 
-    def _summary(self, dataset: Dataset, task: str, placed: int) -> dict[str, Any]:
-        state, space = self._state, self.geometry
-        summary = dataset_summary(dataset)
-        summary |= {"task": task, "placed": placed, "space_nodes": int(space.placed.sum())}
-        summary |= vars(space.settings) | vars(space.fit) | {"intercept": space.intercept, "warnings": space.warnings}
-        summary["dims_chosen"] = state.dims_chosen
-        summary["notes"] += state.notes
+    def _result(
+        self, task: Task, columns: dict[str, Any], dataset: Dataset, nodes: Ints, positions: Floats, placed: int
+    ) -> Embedding:
+        state, space, overview = self._state, self.geometry, Overview.of(dataset)
+        overview.notes += state.notes
         if dataset.attributes:
-            summary["notes"].append("The attributes are not used: positions come from ties alone.")
+            overview.notes.append("The attributes are not used: positions come from ties alone.")
+        classification, warnings = None, space.warnings
         if state.labels is not None and task != "drift":
             no_nodes, nothing = np.zeros(0, int), np.zeros(0)
             trust, warnings = trust_summary(state.assessed[0], state.nodes, no_nodes, nothing, nothing, 0)
             name = state.classifier if isinstance(state.classifier, str) else type(state.classifier).__name__
-            summary |= trust | {"classifier": name, "labelled": len(state.labels), "warnings": warnings}
-        return summary
+            classification = Classification(name, len(state.labels), **trust)
+        return Embedding(
+            table=pa.table(columns),
+            overview=overview,
+            task=task,
+            placed=placed,
+            space_nodes=int(space.placed.sum()),
+            settings=space.settings,
+            fit=space.fit,
+            intercept=space.intercept,
+            warnings=warnings,
+            dims_chosen=state.dims_chosen,
+            classification=classification,
+            space=self,
+            dataset=dataset,
+            nodes=nodes,
+            positions=positions,
+        )
 
     def _point_columns(self, ids: pa.Array, points: Floats) -> dict[str, Any]:
         rounded = points.T.astype(float).round(DECIMALS)

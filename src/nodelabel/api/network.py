@@ -7,13 +7,14 @@ from typing import Unpack
 import numpy as np
 import pyarrow as pa
 
-from nodelabel.api.result import Result
 from nodelabel.dataset.logs import open_log
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.records.sociomatrix import sociomatrix
+from nodelabel.results.overview import Overview
+from nodelabel.results.tables import EdgeList
 
 
-def network(data: Source, *, binary: bool = False, **options: Unpack[ReadOptions]) -> Result:
+def network(data: Source, *, binary: bool = False, **options: Unpack[ReadOptions]) -> EdgeList:
     """Infer who talks to whom: the columns `source`, `target` and `weight`.
 
     `data` is a transaction table (a path, a data frame or a Spark DataFrame) or mail. A pair is linked by at least
@@ -31,7 +32,7 @@ def network(data: Source, *, binary: bool = False, **options: Unpack[ReadOptions
     if binary or not records.log.weight:
         weight = (np.ones(len(weight)) if binary else weight).astype(np.int64)
     table = pa.table({"source": records.log.ids.take(source), "target": records.log.ids.take(target), "weight": weight})
-    summary = log.summary(len(weight), bool(len(weight) and weight.min() < weight.max()))
+    overview = Overview.of_log(log, len(weight), bool(len(weight) and weight.min() < weight.max()))
     if unlinked := len(log.ids) - len(np.union1d(source, target)):
-        summary["notes"].append(f"Nodes that have no edge, and so are not in the table: {unlinked:,}.")
-    return Result(table, summary)
+        overview.notes.append(f"Nodes that have no edge, and so are not in the table: {unlinked:,}.")
+    return EdgeList(table, overview)

@@ -60,7 +60,7 @@ def command(
     """Compare methods on the same hidden labels.
 
     By default this is the study of Ali et al.: 15 methods, half of the labels hidden, 10 repeats. At a terminal,
-    * marks the best method and † those that are not significantly worse.
+    * marks the best method, † those shown to be close to it, and ? those too uncertain to call.
     """
     if study:
         _refuse_options_of_one_comparison(click.get_current_context())
@@ -88,7 +88,7 @@ def command(
         result = compare(data, labels, methods="paper" if methods is None else methods, **settings)
         if export_splits:
             notes = write_table(result.splits_table(), export_splits)
-            result.summary["notes"] += [*notes, f"Wrote the splits to {export_splits}."]
+            result.setting.overview.notes += [*notes, f"Wrote the splits to {export_splits}."]
         return result
 
     deliver(compute, inputs=inputs, out=out, as_json=as_json, report=report, more_formats=(".md", ".tex"))

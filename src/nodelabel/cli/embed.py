@@ -64,11 +64,12 @@ def command(
 
     def compute() -> Result:
         from nodelabel.api.embed import embed
+        from nodelabel.results.embedding import Saved
 
         result = embed(data, labels, **settings)
         if save:
             result.space.save(save)
-            result.summary["saved"] = save
+            result.saved = Saved(save)
         return result
 
     deliver(compute, inputs=inputs, out=out, as_json=as_json, report=report, more_formats=(".graphml", ".gexf"))

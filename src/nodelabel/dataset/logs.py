@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -138,12 +138,6 @@ class OpenLog:
     ids: pa.Array  # of the nodes with a record in the window
     aliases: dict[str, str]
     reading: Reading
-
-    def summary(self, edges: int, weighted: bool) -> dict[str, Any]:
-        """The entries that begin every summary, without building the network."""
-        reading = self.reading
-        shape = {"nodes": len(self.ids), "edges": edges, "directed": self.records.directed, "weighted": weighted}
-        return {"input": reading.name, "kind": reading.kind, **shape, "read": reading.counts, "notes": [*reading.notes]}
 
     def dataset(self) -> Dataset:
         return Dataset(self.records.network(self.ids, self.deliveries), None, self.records, self.aliases, self.reading)

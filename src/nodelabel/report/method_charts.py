@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,69 +21,52 @@ from nodelabel.report.chart import (
     Texts,
     height_of_rows,
 )
-from nodelabel.report.colours import ACCENT, FAINT, INK, MUTED, tint
+from nodelabel.report.colours import ACCENT, FAINT, HIGHLIGHT, INK, MUTED, tint
 from nodelabel.report.text import shown
-from nodelabel.study.standings import Row
+from nodelabel.study.standings import ERROR, Measure, Standing
 
 MOST_IN_HALF_WIDTH, MOST_REPEATS = 7, 50
 QUICKEST = 1e-5  # seconds
-_BEST, _TIED, _WORSE = (
-    Key("best", ACCENT),
-    Key("not significantly worse", "#55b2e0"),
-    Key("significantly worse", "#7d8796"),
-)
-_UNTESTED = Key("not tested against the best", FAINT)
+_KEYS: dict[str | None, Key] = {
+    "best": Key("best", ACCENT),
+    "close": Key("close to the best", "#55b2e0"),
+    "unclear": Key("too uncertain to call", HIGHLIGHT),
+    "worse": Key("worse", "#7d8796"),
+}
 
 
-class Measure(NamedTuple):
-    key: str
-    name: str
-    sign: int  # 1 if lower is better
-
-    def spell(self, value: float) -> str:
-        return f"{value:.1%}" if self.key == "error" else f"{value:.3f}"
-
-    def axis(self, values: Sequence[float]) -> axes.Axis:
-        label = f"{self.name} ({'lower' if self.sign > 0 else 'higher'} is better)"
-        return axes.linear(label, min(values), max(values), percent=self.key == "error")
-
-    def chance(self, row: Row) -> tuple[float, Key]:
-        if self.key == "error":
-            return row["baseline_error"], Key("guessing the commonest class", MUTED, "dashes")
-        return 0.0, Key("chance", MUTED, "dashes")
-
-    def best_first(self, rows: Sequence[Row]) -> list[Row]:
-        return sorted((row for row in rows if row[self.key] is not None), key=lambda row: self.sign * row[self.key])
+def _axis(measure: Measure, values: Sequence[float]) -> axes.Axis:
+    label = f"{measure.name} ({'lower' if measure.sign > 0 else 'higher'} is better)"
+    return axes.linear(label, min(values), max(values), percent=measure is ERROR)
 
 
-ERROR, AUC_PRIME = Measure("error", "error", 1), Measure("auc_prime", "AUC′", -1)
-
-
-def standings_chart(rows: Sequence[Row], repeats: Mapping[str, Sequence[float]], measure: Measure) -> Chart:
+def standings_chart(rows: Sequence[Standing], repeats: Mapping[str, Sequence[float]], measure: Measure) -> Chart:
     """`rows` are best first, and `repeats` has each method's value in each repeat."""
-    places, means = np.arange(len(rows)), [row[measure.key] for row in rows]
-    each = [repeats[row["method"]][:MOST_REPEATS] for row in rows]
-    chance, chance_key = measure.chance(rows[0])
-    x = measure.axis([*np.concatenate(each), *means, chance])
+    places, means = np.arange(len(rows)), [measure.of(row) for row in rows]
+    each = [repeats[row.method][:MOST_REPEATS] for row in rows]
+    chance, chance_key = (rows[0].baseline_error if measure is ERROR else 0), Key("guessing", MUTED, "dashes")
+    x = _axis(measure, [*np.concatenate(each), *means, chance])
     marks: list[Mark] = [
         Segments(x.start, places, x.end, places, "#f0f2f6", 1),
         Line([chance, chance], [-0.5, len(rows) - 0.5], MUTED, dashed=True),
         Points(np.concatenate(each), np.repeat(places, list(map(len, each))), tint(FAINT, 0.85), 2.8),
-        Points(means, places, [_standing(row).colour for row in rows], 5.5, tips=[_tip(row, measure) for row in rows]),
+        Points(
+            means, places, [_KEYS[row.verdict].colour for row in rows], 5.5, tips=[_tip(row, measure) for row in rows]
+        ),
     ]
-    y = axes.categories([f"{shown(row['method'], 20)} · {measure.spell(row[measure.key])}" for row in rows])
+    y = axes.categories([f"{shown(row.method, 20)} · {measure.spell(measure.of(row))}" for row in rows])
     caption = "A large dot is a method's mean, and the small ones are its repeats. All methods saw the same splits."
-    caption += f" The first {MOST_REPEATS} repeats are drawn." * (rows[0]["repeats"] > MOST_REPEATS)
+    caption += f" The first {MOST_REPEATS} repeats are drawn." * (rows[0].repeats > MOST_REPEATS)
     size = (HALF_WIDTH, 320) if len(rows) <= MOST_IN_HALF_WIDTH else (FULL_WIDTH, height_of_rows(len(rows)))
     return Chart("methods", "The methods, best first", caption, x, y, marks, [*_keys(rows), chance_key], *size)
 
 
-def cost_chart(rows: Sequence[Row], measure: Measure) -> Chart:
-    seconds = np.maximum([row["seconds"] for row in rows], QUICKEST)
-    values = np.array([row[measure.key] for row in rows])
+def cost_chart(rows: Sequence[Standing], measure: Measure) -> Chart:
+    seconds = np.maximum([row.seconds for row in rows], QUICKEST)
+    values = np.array([measure.of(row) for row in rows])
     margin = 0.04 * np.ptp(values)
     x = axes.logarithmic("seconds for one fit and its predictions", seconds.min() / 1.2, seconds.max() * 1.2)
-    y = measure.axis([max(values.min() - margin, min(0, values.min())), min(values.max() + margin, 1)])
+    y = _axis(measure, [max(values.min() - margin, min(0, values.min())), min(values.max() + margin, 1)])
     order = np.argsort(seconds)
     by_speed = measure.sign * values[order]
     front = order[by_speed <= np.minimum.accumulate(by_speed)]
@@ -92,7 +74,7 @@ def cost_chart(rows: Sequence[Row], measure: Measure) -> Chart:
     legend = [*_keys(rows), Key("the best for the time", tint(ACCENT, 0.3), "line")]
     size = (HALF_WIDTH, 320) if len(rows) <= MOST_IN_HALF_WIDTH else (FULL_WIDTH, 400)
     chart = Chart("cost", f"{measure.name[0].upper()}{measure.name[1:]} against time", caption, x, y, [], legend, *size)
-    names = [shown(row["method"], 24) for row in rows]
+    names = [shown(row.method, 24) for row in rows]
     right, down = _beside(chart, *chart.pixels(seconds, values), names)
     marks: list[Mark] = [Line(seconds[front], values[front], tint(ACCENT, 0.3))]
     far = np.abs(down) > FONT_SIZE + 2
@@ -101,7 +83,9 @@ def cost_chart(rows: Sequence[Row], measure: Measure) -> Chart:
     tip_y = values - (down - np.sign(down) * FONT_SIZE / 2) / (bottom - top) * (y.end - y.start)
     marks.append(Segments(seconds[far], values[far], tip_x[far], tip_y[far], FAINT, 0.8))
     marks.append(
-        Points(seconds, values, [_standing(row).colour for row in rows], 5.5, tips=[_tip(row, measure) for row in rows])
+        Points(
+            seconds, values, [_KEYS[row.verdict].colour for row in rows], 5.5, tips=[_tip(row, measure) for row in rows]
+        )
     )
     return replace(chart, marks=[*marks, Texts(seconds, values, names, INK, "center", right, down)])
 
@@ -125,15 +109,9 @@ def _beside(chart: Chart, x: Floats, y: Floats, names: Sequence[str]) -> tuple[F
     return right, down
 
 
-def _standing(row: Row) -> Key:
-    return (
-        _BEST if row["best"] else _UNTESTED if row["significant"] is None else _WORSE if row["significant"] else _TIED
-    )
+def _keys(rows: Sequence[Standing]) -> list[Key]:
+    return list(dict.fromkeys(_KEYS[row.verdict] for row in rows))
 
 
-def _keys(rows: Sequence[Row]) -> list[Key]:
-    return list(dict.fromkeys(map(_standing, rows)))
-
-
-def _tip(row: Row, measure: Measure) -> str:
-    return f"{shown(row['method'])}: {measure.name} {measure.spell(row[measure.key])}, {row['seconds']:.2g} s"
+def _tip(row: Standing, measure: Measure) -> str:
+    return f"{shown(row.method)}: {measure.name} {measure.spell(measure.of(row))}, {row.seconds:.2g} s"

@@ -9,6 +9,7 @@ from nodelabel.core.errors import counted
 
 if TYPE_CHECKING:
     from nodelabel.dataset.dataset import Dataset
+    from nodelabel.dataset.logs import OpenLog
 
 
 @dataclass
@@ -26,6 +27,12 @@ class Overview:
     def of(cls, dataset: Dataset) -> Overview:
         network, reading = dataset.network, dataset.reading
         shape = network.size, network.edge_count, network.directed, network.weighted
+        return cls(reading.name, reading.kind, *shape, dict(reading.counts), list(reading.notes))
+
+    @classmethod
+    def of_log(cls, log: OpenLog, edges: int, weighted: bool) -> Overview:
+        """Without building the log's network."""
+        reading, shape = log.reading, (len(log.ids), edges, log.records.directed, weighted)
         return cls(reading.name, reading.kind, *shape, dict(reading.counts), list(reading.notes))
 
     @property

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import TYPE_CHECKING, Any
@@ -95,7 +96,7 @@ class Result:
 
 
 def summary_of(value: Any) -> Any:
-    """A copy in dicts, lists and plain values.
+    """A copy in dicts, lists and plain values, with None for NaN.
 
     >>> @dataclass
     ... class Fit:
@@ -109,7 +110,7 @@ def summary_of(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [summary_of(item) for item in value]
     if not is_dataclass(value):
-        return value
+        return None if isinstance(value, float) and math.isnan(value) else value
     entries: dict[str, Any] = {}
     for own in fields(value):
         if own.metadata != UNLISTED:

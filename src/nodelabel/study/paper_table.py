@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import math
 import re
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import pyarrow as pa
 
 from nodelabel.io.terminal import printable
-from nodelabel.study.standings import Row
+from nodelabel.study.standings import AUC_PRIME, ERROR, Measure, Standing, TargetStanding
 
 SUFFIXES = (".md", ".tex")
+_MARKS: dict[str | None, str] = {"close": "†", "unclear": "?"}
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -35,26 +37,31 @@ class PaperTable:
     rows: list[list[Cell]]
 
     @classmethod
-    def of(cls, title: str, columns: list[tuple[str, list[Row]]]) -> PaperTable:
+    def of(cls, title: str, columns: list[tuple[str, list[Standing]]]) -> PaperTable:
         """A row for each method, and a column for each (name, one row for each method)."""
-        methods = [row["method"] for row in columns[0][1]]
+        methods = [row.method for row in columns[0][1]]
         rows = [[Cell(method), *(_headline(own[index]) for _, own in columns)] for index, method in enumerate(methods)]
         return cls(title, ["method", *(name for name, _ in columns)], rows)
 
     @classmethod
-    def of_one_task(cls, title: str, rows: list[Row]) -> PaperTable:
+    def of_one_task(cls, title: str, rows: list[Standing]) -> PaperTable:
         """With room to spare, the other measures are shown too."""
-        if "alc_prime_k" in rows[0]:
-            header, others = ["AUC′", "ALC′k", "error"], ["alc_prime_k", "error"]
+        if (measure := _measure(rows[0])) is ERROR:
+            first, others = "error %", {"macro-F1": "macro_f1", "AUC′": "auc_prime"}
         else:
-            header, others = ["error %", "macro-F1", "AUC′"], ["macro_f1", "auc_prime"]
+            first, others = "AUC′", {"ALC′k": "alc_prime_k", "error": "error"}
         cells = [
-            [Cell(row["method"]), _headline(row)]
-            + [Cell(_figure(row[name], ".3f")) for name in others]
-            + [Cell(_figure(row["seconds"], ".2g" if (row["seconds"] or 0) < 10 else ".0f"))]
+            [Cell(row.method), _headline(row), Cell(measure.gap(row))]
+            + [_figure(getattr(row, name), ".3f") for name in others.values()]
+            + [_figure(row.seconds, ".2g" if row.seconds < 10 else ".0f")]
             for row in rows
         ]
-        return cls(title, ["method", *header, "seconds"], cells)
+        return cls(title, ["method", first, "gap (95% interval)", *others, "seconds"], cells)
+
+    def led_by(self, methods: list[str]) -> PaperTable:
+        """With the rows of these methods first, in that order."""
+        places = {method: place for place, method in enumerate(methods)}
+        return replace(self, rows=sorted(self.rows, key=lambda row: places.get(row[0].text, len(places))))
 
     def to_arrow(self) -> pa.Table:
         columns = [[cell.text + "*" * cell.best for cell in column] for column in zip(*self.rows, strict=True)]
@@ -82,47 +89,25 @@ class PaperTable:
         return "\n".join([*opening, *tabular, r"\hline", r"\end{tabular}", r"\end{table}", ""])
 
 
-def legend(targeted: bool, best_mark: str) -> str:
-    measure = "AUC′" if targeted else "Error in percent"
-    return f"{measure} (standard deviation); {best_mark} is best, † is not significantly worse."
+def legend(measure: Measure, best_mark: str = "bold") -> str:
+    return (
+        f"{'Error in percent' if measure is ERROR else measure.name} (standard deviation); {best_mark} is best, "
+        f"† is shown to be {measure.closeness}, ? is too uncertain to call, and the rest are worse."
+    )
 
 
-def _headline(row: Row) -> Cell:
-    if row["status"] != "ok":
-        return Cell("n/a" if row["status"] == "not applicable" else "failed")
-    name, scale, form = ("auc_prime", 1, ".3f") if "alc_prime_k" in row else ("error", 100, ".1f")
-    text = _figure(row[name], form, scale)
-    if row[f"{name}_sd"] is not None:
-        text += f" ({_figure(row[f'{name}_sd'], form, scale)})"
-    return Cell(text + "†" * (row["significant"] is False and not row["best"]), bool(row["best"]))
+def _measure(row: Standing) -> Measure:
+    return AUC_PRIME if isinstance(row, TargetStanding) else ERROR
 
 
-def _figure(value: float | None, form: str, scale: int = 1) -> str:
-    return "" if value is None else format(value * scale, form)
+def _headline(row: Standing) -> Cell:
+    if row.status != "ok":
+        return Cell("n/a" if row.status == "not applicable" else "failed")
+    measure = _measure(row)
+    deviation = measure.figure(getattr(row, f"{measure.key}_sd"))
+    text = measure.figure(measure.of(row)) + f" ({deviation})" * bool(deviation) + _MARKS.get(row.verdict, "")
+    return Cell(text, bool(row.best))
 
 
-def paper_table(summary: dict[str, Any], name: str) -> PaperTable:
-    title = f"{name}. {protocol_words(summary)}. {legend(summary['target'] is not None, 'bold')}"
-    if len(summary["tasks"]) == 1:
-        return PaperTable.of_one_task(title, summary["results"])
-    columns = [(task, [row for row in summary["results"] if row["task"] == task]) for task in summary["tasks"]]
-    return PaperTable.of(title, [*columns, ("Avg.", summary["average"])])
-
-
-def protocol_words(summary: dict[str, Any]) -> str:
-    repeats = f"{summary['repeats']:,} repeat{'s' * (summary['repeats'] > 1)}"
-    text = f"{summary['protocol'].title()} protocol, {repeats} on {summary['splitting']} splits"
-    text += f", with {summary['train_share']:.3g} of {summary['labelled']:,} labels for training"
-    return text if summary["target"] is None else f"{text}; target {summary['tasks'][0]}, k = {summary['top']:,}"
-
-
-def remarks_on(summary: dict[str, Any]) -> list[str]:
-    """Why methods did not run, and their warnings, each said once."""
-    methods: dict[tuple[str, str], dict[str, None]] = {}
-    for row in summary["results"]:
-        if row["note"] or row["status"] != "ok":
-            methods.setdefault((row["status"], row["note"]), {})[row["method"]] = None
-    return [
-        f"{', '.join(names)}{'' if status == 'ok' else f' ({status})'}: {note}"
-        for (status, note), names in methods.items()
-    ]
+def _figure(value: float, form: str) -> Cell:
+    return Cell("" if math.isnan(value) else format(value, form))

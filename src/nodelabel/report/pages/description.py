@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -20,91 +19,81 @@ from nodelabel.report.pages.common import input_facts
 from nodelabel.report.text import file_name, percent
 
 if TYPE_CHECKING:
-    from nodelabel.api.describe import Description
+    from nodelabel.results.description import Description, Mixing
 
 CLEAR_ODDS = 1.3
 
 
 def description_page(result: Description) -> Page:
-    summary, network, labels = result.summary, result.dataset.network, result.labels
+    overview, network, labels = result.overview, result.dataset.network, result.labels
     colours = class_colours(labels.counts) if labels else []
-    shape = [shape_charts.degree_chart(network.adjacency.degrees)] if summary["edges"] else []
-    shape += [shape_charts.components_chart(network.components)] if summary["components"] > 1 else []
+    shape = [shape_charts.degree_chart(network.adjacency.degrees)] if overview.edges else []
+    shape += [shape_charts.components_chart(network.components)] if result.shape.components > 1 else []
     sections = [Section("The labels", _label_blocks(result, labels, colours))] if labels else []
-    sections.append(Section("The shape of the network", shape))
-    if aliases := summary["alias_suggestions"]:
-        caption = "Nothing was merged. To merge a pair, list it in `aliases`."
-        sections.append(Section("", [Table.of("Ids that may name one node", caption, pa.Table.from_pylist(aliases))]))
-    finding, lead = _finding(summary)
+    opening, warnings = [], []
+    if aliases := result.alias_suggestions:
+        warnings = [f"In {counted(len(aliases), 'pairs')}, two ids may name one node. Each id is counted as a node."]
+        caption = "Nothing was merged. To merge some, download their rows and give that file as `aliases`."
+        table = pa.Table.from_pylist([vars(pair) for pair in aliases])
+        opening = [Section("", [Table.of("Ids that may name one node", caption, table)])]
     return Page(
         "Description",
-        file_name(summary["input"]),
-        f"{counted(summary['nodes'], 'nodes')} and {counted(summary['edges'], 'edges')}{finding}",
-        lead,
-        stats=_stats(summary),
+        file_name(overview.input),
+        overview.size + _leaning(result.mixing),
+        _lead(result),
+        stats=_stats(result),
+        warnings=warnings,
+        opening=opening,
         explorer=_explorer(result, colours),
-        sections=sections,
-        facts=input_facts(summary),
-        notes=summary["notes"],
+        sections=[*sections, Section("The shape of the network", shape)],
+        facts=input_facts(overview),
+        notes=overview.notes,
         colours=dict(zip(labels.classes, colours, strict=True)) if labels else {},
     )
 
 
-def _finding(summary: Mapping[str, Any]) -> tuple[str, str]:
-    lead = (
-        "A path joins every two nodes, if direction is ignored."
-        if summary["directed"]
-        else "A path joins every two nodes."
-    )
-    if summary["components"] > 1:
-        lead = (
-            f"They fall into {summary['components']:,} components; the largest has {summary['largest_component']:,}."
-            + f" Nodes without an edge: {summary['isolated']:,}." * bool(summary["isolated"])
-        )
-    if "labelled" not in summary or len(summary["classes"]) < 2:
-        return "", lead
-    if summary["irregularity"] is None:
-        return "", f"{lead} No edge joins two labelled nodes, so irregularity cannot be measured."
-    measured, by_chance = summary["irregularity"], summary["irregularity_by_chance"]
-    lead += f" Of the weight between labelled nodes, {measured:.1%} joins unlike classes."
-    lead += f" By chance it would be {by_chance:.1%}."
+def _lead(result: Description) -> str:
+    shape, mixing = result.shape, result.mixing
+    lead = "A path joins every two nodes" + ", if direction is ignored" * result.overview.directed + "."
+    if shape.components > 1:
+        lead = f"They fall into {shape.components:,} components; the largest has {shape.largest_component:,}."
+        lead += f" Nodes without an edge: {shape.isolated:,}." * bool(shape.isolated)
+    return f"{lead} {mixing.sentence()}" if mixing and len(mixing.classes) > 1 else lead
+
+
+def _leaning(mixing: Mixing | None) -> str:
+    if not mixing or len(mixing.classes) < 2 or mixing.irregularity is None or mixing.irregularity_by_chance is None:
+        return ""
+    measured, by_chance = mixing.irregularity, mixing.irregularity_by_chance
     # As odds, since among many classes nearly every link joins unlike ones, even where each class keeps to itself.
     alike, unlike = (1 - measured) * by_chance, measured * (1 - by_chance)
     if alike > CLEAR_ODDS * unlike:
-        return ". Links favour a node's own class.", lead
+        return ". Links favour a node's own class."
     if unlike > CLEAR_ODDS * alike:
-        return ". Links favour other classes than a node's own.", lead
-    return ". Classes mix about as much as by chance.", lead
+        return ". Links favour other classes than a node's own."
+    return ". Classes mix about as much as by chance."
 
 
-def _stats(summary: Mapping[str, Any]) -> list[Stat]:
-    largest = percent(summary["largest_component"] / summary["nodes"])
-    stats = [
-        Stat(
-            "Median contacts",
-            f"{summary['median_degree']:,.0f}",
-            f"mean {summary['mean_degree']:,.1f}, greatest {summary['max_degree']:,}",
-        ),
-        Stat("Components", f"{summary['components']:,}", f"the largest has {largest} of the nodes"),
+def _stats(result: Description) -> list[Stat]:
+    overview, shape, mixing = result.overview, result.shape, result.mixing
+    stats = [Stat("Nodes", f"{overview.nodes:,}"), Stat("Edges", f"{overview.edges:,}")]
+    if mixing:
+        stats = [Stat("Labelled", f"{mixing.labelled:,}", f"nodes, in {counted(len(mixing.classes), 'classes')}")]
+        if mixing.irregularity is not None:
+            by_chance = f"by chance {mixing.irregularity_by_chance:.1%}"
+            stats.insert(0, Stat("Irregularity", f"{mixing.irregularity:.1%}", by_chance))
+    degrees = f"mean {shape.mean_degree:,.1f}, greatest {shape.max_degree:,}"
+    largest = f"the largest has {percent(shape.largest_component / overview.nodes)} of the nodes"
+    return [
+        *stats,
+        Stat("Median contacts", f"{shape.median_degree:,.0f}", degrees),
+        Stat("Components", f"{shape.components:,}", largest),
     ]
-    if "labelled" not in summary:
-        return [Stat("Nodes", f"{summary['nodes']:,}"), Stat("Edges", f"{summary['edges']:,}"), *stats]
-    stats.insert(
-        0, Stat("Labelled", f"{summary['labelled']:,}", f"nodes, in {counted(len(summary['classes']), 'classes')}")
-    )
-    if summary["irregularity"] is not None:
-        stats.insert(
-            0,
-            Stat(
-                "Irregularity", f"{summary['irregularity']:.1%}", f"by chance {summary['irregularity_by_chance']:.1%}"
-            ),
-        )
-    return stats
 
 
 def _label_blocks(result: Description, labels: Labels, colours: list[str]) -> list[Chart | Table]:
     blocks: list[Chart | Table] = [shape_charts.class_size_chart(labels.classes, labels.counts, colours)]
-    if result.summary["irregularity"] is not None:
+    if result.mixing and result.mixing.irregularity is not None:
         measured, by_chance = (result.table[name].to_numpy() for name in ("irregularity", "irregularity_by_chance"))
         blocks.append(shape_charts.irregularity_chart(labels.classes, labels.counts, measured, by_chance))
     caption = "Among labelled nodes, the cutsize is the weight that leaves a class. Irregularity is its share of all."

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -25,9 +24,8 @@ from nodelabel.report.sampling import some_of
 from nodelabel.report.text import file_name, shown
 
 if TYPE_CHECKING:
-    from nodelabel.api.embedding import Embedding
+    from nodelabel.results.embedding import Embedding
 
-MODEL_WORDS = {"binary": "the distance model", "poisson": "the Poisson distance model", "mds": "plain MDS"}
 MOST_NEW, MOST_MOVED, MOVES_IN_A_CHART = 1000, 25, 15
 _TABLES = {
     "fit": ("The positions", "One row for each node."),
@@ -40,68 +38,61 @@ _TABLES = {
 
 
 def embedding_page(result: Embedding) -> Page:
-    summary, labels, task = result.summary, result.space.labels, result.summary["task"]
+    overview, labels, tested = result.overview, result.space.labels, result.classification
     colours = class_colours(labels.counts) if labels else []
-    tested = "estimated_accuracy" in summary
-    source, split, moment = summary["input"].rpartition(" from ")
-    source = (
-        f"{file_name(source)}{split}{moment}"
-        if task == "drift" and moment[:1].isdigit() and split
-        else file_name(summary["input"])
-    )
-    model = MODEL_WORDS[summary["model"]] + " with node effects" * summary["effects"]
+    source, split, moment = overview.input.rpartition(" from ")
+    is_period = result.drift and split and moment[:1].isdigit()
     return Page(
         "Latent space",
-        source,
-        *_answer(summary),
-        accuracy_verdict(summary) if tested else None,
-        [*(accuracy_stats(summary) if tested else []), *_stats(summary)],
-        summary["warnings"],
+        f"{file_name(source)}{split}{moment}" if is_period else file_name(overview.input),
+        *_answer(result),
+        accuracy_verdict(tested.accuracy_interval, tested.baseline_accuracy, result.warnings) if tested else None,
+        _stats(result),
+        result.warnings,
         explorer=_explorer(result, colours),
-        sections=[_moves(result) if task == "drift" else _recall(result)],
-        facts=[*input_facts(summary), ("Model", model)],
-        notes=summary["notes"],
+        sections=[_moves(result) if result.drift else _recall(result)],
+        facts=input_facts(overview, seed=result.settings.seed, model=result.model_name),
+        notes=overview.notes,
         colours=dict(zip(labels.classes, colours, strict=True)) if labels else {},
     )
 
 
-def _answer(summary: Mapping[str, Any]) -> tuple[str, str]:
-    placed, accuracy = summary["placed"], summary.get("estimated_accuracy")
-    if summary["task"] == "drift":
-        lead = (
-            "Each node was placed again from its later ties. A move of 1 changes the odds of a tie by up to 2.7 times."
+def _answer(result: Embedding) -> tuple[str, str]:
+    placed, tested = result.placed, result.classification
+    if result.drift:
+        return (
+            f"{counted(placed, 'nodes')} placed again. The median move is {result.drift.median_move:.2f}.",
+            "Each node was placed again from its later ties. A move of 1 changes the odds of a tie by up to 2.7 times.",
         )
-        return f"{counted(placed, 'nodes')} placed again. The median move is {summary['median_move']:.2f}.", lead
-    if summary["task"] == "fit":
-        headline = f"{counted(placed, 'nodes')} placed in {counted(summary['dims'], 'dimensions')}"
+    if result.task == "fit":
+        headline = f"{counted(placed, 'nodes')} placed in {counted(result.settings.dims, 'dimensions')}"
         lead = "Each node has a position, such that close nodes are likely to be tied. No label moved a position."
     else:
-        headline = f"{counted(placed, 'new nodes')} placed among {summary['space_nodes']:,}"
+        headline = f"{counted(placed, 'new nodes')} placed among {result.space_nodes:,}"
         lead = "Each new node was placed by its ties, in a space that was fitted earlier."
-    if accuracy is not None:
-        lead += f" The classifier ({shown(summary['classifier'])}) was tested on {summary['hidden_labels']:,} of the"
+    if tested and tested.estimated_accuracy is not None:
+        lead += f" The classifier ({shown(tested.classifier)}) was tested on {tested.hidden_labels:,} of the"
         lead += " fitted nodes, with their labels hidden."
-        if summary["task"] == "fit":
-            headline += f". Position gives the right class for {accuracy:.0%}."
+        if result.task == "fit":
+            headline += f". Position gives the right class for {tested.estimated_accuracy:.0%}."
         else:
             lead += " New nodes with fewer ties than those are placed less surely."
     return headline, lead
 
 
-def _stats(summary: Mapping[str, Any]) -> list[Stat]:
+def _stats(result: Embedding) -> list[Stat]:
+    which = {"fit": "nodes with a tie", "project": "new nodes", "drift": "nodes, again"}[result.task]
     stats = [
-        Stat(
-            "Placed",
-            f"{summary['placed']:,}",
-            {"fit": "nodes with a tie", "project": "new nodes", "drift": "nodes, again"}[summary["task"]],
-        ),
-        Stat("Dimensions", str(summary["dims"]), "chosen by cross-validation" * summary["dims_chosen"]),
+        Stat("Placed", f"{result.placed:,}", which),
+        Stat("Dimensions", str(result.settings.dims), "chosen by cross-validation" * result.dims_chosen),
     ]
-    if summary["task"] == "drift":
-        stats.insert(0, Stat("Median move", f"{summary['median_move']:.2f}", "in units of log-odds"))
-    elif summary["task"] == "fit" and "estimated_accuracy" not in summary:
-        stats.append(Stat("Log-likelihood", f"{summary['log_likelihood']:,.0f}", MODEL_WORDS[summary["model"]]))
-    return stats
+    if result.drift:
+        return [Stat("Median move", f"{result.drift.median_move:.2f}", "in units of log-odds"), *stats]
+    if tested := result.classification:
+        return [*accuracy_stats(tested.estimated_accuracy, tested.accuracy_interval, tested.baseline_accuracy), *stats]
+    return stats + [Stat("Log-likelihood", f"{result.fit.log_likelihood:,.0f}", result.model_name)] * (
+        result.task == "fit"
+    )
 
 
 def _moves(result: Embedding) -> Section:
@@ -118,7 +109,7 @@ def _moves(result: Embedding) -> Section:
 
 
 def _recall(result: Embedding) -> Section:
-    labels, recall = result.space.labels, result.summary.get("recall")
+    labels, recall = result.space.labels, result.classification and result.classification.recall
     if labels is None or not recall:
         return Section("", [])
     table = pa.table(
@@ -132,9 +123,9 @@ def _recall(result: Embedding) -> Section:
 
 
 def _explorer(result: Embedding, colours: list[str]) -> Explorer:
-    space, labels, task, table = result.space, result.space.labels, result.summary["task"], result.table
+    space, labels, task, table = result.space, result.space.labels, result.task, result.table
     network, fitted = _with_fitted_nodes(result)
-    positions = np.zeros((network.size, result.summary["dims"]))
+    positions = np.zeros((network.size, result.settings.dims))
     positions[fitted] = space.positions
     stressed, placed = None, np.zeros(network.size, bool)
     placed[fitted] = space.geometry.placed
@@ -173,7 +164,7 @@ def _explorer(result: Embedding, colours: list[str]) -> Explorer:
 def _with_fitted_nodes(result: Embedding) -> tuple[Network, Ints]:
     """The network, followed by the nodes of the space that it lacks; and the number there of each node of the space."""
     network, ids = result.dataset.network, result.space.geometry.ids
-    if result.summary["task"] == "fit":
+    if result.task == "fit":
         return network, result.nodes
     numbers = np.array(find_nodes(result.dataset, ids))
     absent = np.flatnonzero(numbers < 0)

@@ -49,11 +49,11 @@ def advice_page(result: Advice) -> Page:
         file_name(summary["input"]),
         headline,
         lead,
-        accuracy_verdict(summary),
-        accuracy_stats(summary),
+        accuracy_verdict(summary["accuracy_interval"], summary["baseline_accuracy"], summary["warnings"]),
+        accuracy_stats(summary["estimated_accuracy"], summary["accuracy_interval"], summary["baseline_accuracy"]),
         summary["warnings"],
         opening=[Section("", [Table.of(title, caption, result.table)])],
-        facts=input_facts(summary),
+        facts=input_facts(result.overview, method=summary["method"], seed=summary["seed"]),
         notes=summary["notes"],
     )
 

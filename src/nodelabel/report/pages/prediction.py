@@ -42,7 +42,7 @@ def prediction_page(result: Prediction) -> Page:
         "Predicted labels",
         file_name(summary["input"]),
         *_answer(result),
-        accuracy_verdict(summary),
+        accuracy_verdict(summary["accuracy_interval"], summary["baseline_accuracy"], summary["warnings"]),
         [*_accuracy(summary), answered, *_confident(estimate, confidence[codes >= 0])],
         summary["warnings"],
         explorer=_explorer(result, codes, confidence, colours),
@@ -50,7 +50,7 @@ def prediction_page(result: Prediction) -> Page:
             Section("How far to trust it", sorted(charts, key=_is_wide)),
             Section("", [_class_table(labels, codes, estimate)]),
         ],
-        facts=input_facts(summary),
+        facts=input_facts(result.overview, method=summary["method"], seed=summary["seed"]),
         notes=summary["notes"],
         colours=dict(zip(labels.classes, colours, strict=True)),
     )
@@ -82,7 +82,7 @@ def _answer(result: Prediction) -> tuple[str, str]:
         return "No node got an answer" if len(result) else "Every node already has a label", lead
     if accuracy is None:
         return f"{predicted} predicted, with accuracy untested", lead
-    if accuracy_verdict(summary).tone == "poor":
+    if accuracy_verdict(summary["accuracy_interval"], summary["baseline_accuracy"], summary["warnings"]).tone == "poor":
         return f"{predicted} predicted, but not clearly better than by guessing", lead
     if summary["hidden_answered"] < FEWEST_LABELS:
         return f"{predicted} predicted, with too few like them in the test to give an accuracy", lead
@@ -93,9 +93,11 @@ def _answer(result: Prediction) -> tuple[str, str]:
 
 
 def _accuracy(summary: Mapping[str, Any]) -> list[Stat]:
+    overall, baseline = accuracy_stats(
+        summary["estimated_accuracy"], summary["accuracy_interval"], summary["baseline_accuracy"]
+    )
     if not summary["unanswered"] or summary.get("accuracy_when_answered") is None:
-        return accuracy_stats(summary)
-    overall, baseline = accuracy_stats(summary)
+        return [overall, baseline]
     basis = f"on {counted(summary['hidden_answered'], 'hidden labels')}"
     answered = Stat("Accuracy when answered", percent(summary["accuracy_when_answered"], 1), basis)
     return [answered, overall._replace(name="If all were answered"), baseline]

@@ -57,7 +57,7 @@ def ranking_page(result: Ranking) -> Page:
             headline += ". In the test, the top was not clearly better than chance."
             verdict = Verdict("Better than chance only over the whole list", "careful")
         else:
-            verdict = passed(summary, "Clearly better than chance")
+            verdict = passed("Clearly better than chance", summary["warnings"])
             if found >= 1.1 * by_chance:
                 headline += f". In the test, the top held {_count(found / by_chance)} times as many as by chance."
         stats = [
@@ -79,7 +79,7 @@ def ranking_page(result: Ranking) -> Page:
         summary["warnings"],
         explorer=_explorer(result, target),
         sections=[Section("How far to trust it", charts, scale * bool(result.tested))],
-        facts=input_facts(summary),
+        facts=input_facts(result.overview, method=summary["method"], seed=summary["seed"]),
         notes=summary["notes"],
     )
 
