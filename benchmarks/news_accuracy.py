@@ -76,7 +76,7 @@ def matching(folder: Path) -> tuple[float, float]:
 
     linked = [document["mentions"] for path in sorted(folder.glob("*.jsonl")) for document in documents(path)]
     parsed = [[(name, m["entity"]) for m in mentions if (name := parse_name(m["surface"]))] for mentions in linked]
-    people = match_names([[name for name, _ in article] for article in parsed], {})
+    people, _ = match_names([[name for name, _ in article] for article in parsed])
     both = Counter(
         (person, entity)
         for article, persons in zip(parsed, people, strict=True)

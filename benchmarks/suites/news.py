@@ -109,7 +109,7 @@ def reading(articles: list[dict]) -> Row:
         with closing(sqlite3.connect(store)) as opened:
             query = "SELECT title, text FROM articles JOIN scans ON id = article WHERE story = id"
             texts = [full_text(*row) for row in opened.execute(query)]
-    people = match_names(names_from_every_sentence(texts, NameModel()), {})
+    people, _ = match_names(names_from_every_sentence(texts, NameModel()))
     theirs = cooccur([(number, person) for number, named in enumerate(people) for person in [*named, None]])
     end = time.perf_counter()
     note = (

@@ -245,10 +245,48 @@ def test_it_runs_where_an_event_loop_does(site, crawl):
     assert asyncio.run(notebook_cell())["added"] == 1
 
 
-def test_a_password_is_sent_and_never_shown(site, store):
-    result = news.crawl([site.url("/feed").replace("//", "//ann:secret@")], store)
+def test_a_password_is_sent_and_no_secret_is_shown_or_left_readable(site, store):
+    news.add([{"text": "An archive"}], store)
+    assert store.stat().st_mode & 0o077 == 0
+    store.chmod(0o644)
+    paths = "/a?token=sesame", "/a?token=sesame2", "/b?u=Sesame7", "/c/sesame0123456789/rss"
+    result = news.crawl([site.url("/feed").replace("//", "//ann:sesame@"), *map(site.url, paths)], store)
     assert site.asked("/feed")[0].headers["Authorization"].startswith("Basic")
-    assert "secret" not in repr(result)
+    assert len(result.summary["failures"]) == 5
+    assert "sesame" not in (repr(result) + str(result.summary)).lower()
+    assert store.stat().st_mode & 0o077 == 0
+    for feeds in ("https://ann:sesame@a.example/", ["ftp://ann:sesame@a.example/?key=sesame"]):
+        with pytest.raises(InputError) as refusal:
+            news.crawl(feeds, store)
+        assert "sesame" not in str(refusal.value)
+
+
+def test_a_redirect_that_sets_a_cookie_gets_it_back(site, crawl):
+    site.pages["/feed"] = lambda ask: (
+        rss(item("a"))
+        if ask.headers["Cookie"] == "seen=1"
+        else (302, {"Set-Cookie": "seen=1", "Location": "/feed"}, "")
+    )
+    assert crawl("/feed", full_text=False)["added"] == 1
+
+
+def test_gzip_in_several_members_is_read_to_its_end(site, crawl):
+    feed = rss(*map(item, "abc")).encode()
+    site.pages["/feed"] = 200, {"Content-Encoding": "gzip"}, gzip.compress(feed[:200]) + gzip.compress(feed[200:])
+    assert crawl("/feed", full_text=False)["added"] == 3
+
+
+def test_a_retry_date_without_a_zone_is_in_utc(site, crawl, sql, monkeypatch):
+    later = int(time.time()) + 86_400
+    site.pages["/feed"] = 503, {"Retry-After": time.asctime(time.gmtime(later))}, ""
+    try:
+        with monkeypatch.context() as patch:
+            patch.setenv("TZ", "JST-9")
+            time.tzset()
+            crawl("/feed")
+    finally:
+        time.tzset()
+    assert sql("SELECT next_try FROM feeds")[0][0] == pytest.approx(later, abs=600)
 
 
 def test_a_bad_interval_is_refused(crawl):

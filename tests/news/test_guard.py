@@ -1,6 +1,7 @@
 """The private-address guard. The resolver and the transport are mocks, so nothing here opens a socket."""
 
 import asyncio
+import os
 
 import httpx
 import pytest
@@ -55,7 +56,17 @@ def test_the_checked_address_is_the_one_used_and_the_certificate_is_checked_agai
     assert seen == {(PUBLIC, "mixed.example", "mixed.example")}
 
 
-def test_a_proxy_is_given_public_names_only(store, monkeypatch):
+@pytest.mark.parametrize(
+    ("variables", "host", "proxy"),
+    [
+        ({"https_proxy": "http://proxy.example:3128"}, "news.example", "http://proxy.example:3128"),
+        ({"https_proxy": "proxy.example:3128"}, "news.example", "http://proxy.example:3128"),
+        ({"https_proxy": "proxy.example:3128", "no_proxy": "news.example"}, PUBLIC, None),
+        ({"http_proxy": "http://proxy.example:3128"}, PUBLIC, None),
+        ({"no_proxy": "other.example"}, PUBLIC, None),
+    ],
+)
+def test_only_a_proxy_is_given_names_and_only_public_ones(store, monkeypatch, variables, host, proxy):
     proxies = set()
 
     def mock_the_real_transport(answer):
@@ -65,10 +76,20 @@ def test_a_proxy_is_given_public_names_only(store, monkeypatch):
 
         monkeypatch.setattr(httpx, "AsyncHTTPTransport", transport)
 
-    monkeypatch.setenv("https_proxy", "http://proxy.example:3128")
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
     pages = {"/feed": (200, {}, rss({"title": "a", "link": "https://intranet.example/a"}))}
     _, requests = crawl(store, "https://news.example/feed", pages, mock_the_real_transport)
-    assert ({request.url.host for request in requests}, proxies) == ({"news.example"}, {"http://proxy.example:3128"})
+    assert ({request.url.host for request in requests}, proxies) == ({host}, {proxy})
+
+
+def test_a_cookie_does_not_follow_a_redirect_to_another_site(store):
+    pages = {"/feed": (302, {"Set-Cookie": "seen=1", "Location": "https://mixed.example/b"}, "")}
+    _, requests = crawl(store, "https://news.example/feed", pages)
+    assert "/b" in [request.url.path for request in requests]
+    assert not any("cookie" in request.headers for request in requests)
 
 
 def test_a_private_feed_that_the_user_listed_may_link_to_private_pages(store):

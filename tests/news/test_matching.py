@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from benchmarks.news_accuracy import matching
-from nodelabel.news.matching import match_names
+from nodelabel.news.matching import Overrides, match_names
 from nodelabel.news.merging import candidate_pairs
 from nodelabel.news.names import blocks, parse_name
 from nodelabel.news.phrases import find_phrases, word_spans
@@ -13,12 +13,20 @@ from nodelabel.news.phrases import find_phrases, word_spans
 FRIEND = "Zora Quill"
 
 
-def match(*articles, aliases=None):
-    return match_names([[parse_name(text) for text in article] for article in articles], aliases or {})
+COMPANY = [FRIEND, "Yusuf Pike", "Xenia Moss"]
 
 
-def is_merged(common, rare, **options):
-    people = match(*[[common, FRIEND]] * 4, [rare, FRIEND], **options)
+def matched(*articles, aliases=None, parted=()):
+    names = [[parse_name(text) for text in article] for article in articles]
+    return match_names(names, Overrides(aliases or {}, parted))
+
+
+def match(*articles, **overrides):
+    return matched(*articles, **overrides)[0]
+
+
+def is_merged(common, rare, company=(FRIEND,), times=8, **options):
+    people = match(*[[common, *company]] * times, [rare, *company], **options)
     return people[0][0] == people[-1][0]
 
 
@@ -32,6 +40,7 @@ def is_merged(common, rare, **options):
         ("Barack Obama", "Barak Obama"),
         ("Barack Obama", "Mr Obama"),
         ("Mitt Romney", "Willard Mitt Romney"),
+        ("Thom Tillis", "Thomas (Thom) Roland Tillis"),
         ("Bill Clinton", "William J. Clinton"),
         ("Angela Merkel", "Angela Merkle"),
         ("J.K. Rowling", "JK Rowling"),
@@ -62,6 +71,63 @@ def test_one_person(common, rare):
 )
 def test_two_people(common, rare):
     assert not is_merged(common, rare)
+
+
+@pytest.mark.parametrize("longest", ["Nora Vance Edith Holt", "Nora Edith Vance Holt", "Nora V. E. Holt"])
+def test_a_name_with_none_one_and_two_middle_names_is_one_person(longest):
+    uses = {"Nora Holt": 30, "Nora Vance Holt": 5, longest: 3}
+    people = match(*([name, FRIEND] for name, times in uses.items() for _ in range(times)))
+    assert {article[0] for article in people} == {"Nora Holt"}
+
+
+@pytest.mark.parametrize(
+    ("common", "rare", "times"),
+    [
+        ("Owen Steele", "Owen Steel", 20),
+        ("Owen Comey", "Owen Comer", 20),
+        ("Owen Petersen", "Owen Peterson", 20),
+        ("Owen Marsh", "Owen Thaddeus Marsh", 3),
+    ],
+)
+def test_one_shared_contact_is_too_little_for_some_merges(common, rare, times):
+    assert not is_merged(common, rare, times=times)
+    assert is_merged(common, rare, COMPANY, times)
+
+
+def test_a_formal_suffix_is_the_same_man_but_a_son_is_named_beside_his_father():
+    usual = [["Joe Marsh", *COMPANY]] * 12
+    assert match(*usual, *[["Joseph R. Marsh Jr.", *COMPANY]] * 2)[-1][0] == "Joe Marsh"
+    assert match(*usual, *[["Joseph R. Marsh Jr.", "Joe Marsh", *COMPANY]] * 2)[-1][0] == "Joseph R. Marsh Jr."
+    assert match(*usual, *[["Joe Marsh Jr.", *COMPANY]] * 2)[-1][0] == "Joe Marsh Jr."
+
+
+def test_words_that_have_run_into_a_name():
+    usual = [["Owen Marsh", "Nora Holt"]] * 12
+    people = match(*usual, *[["Owen Marsh", "Nora Holt", "Owen Marsh Senate", "Marsh Holt"]] * 2)
+    assert people[-1] == ["Owen Marsh", "Nora Holt", "Owen Marsh", None]
+    assert match(*usual, *[["Owen Marsh Carver", "Nora Holt"]] * 2)[-1][0] == "Owen Marsh Carver"
+
+
+def test_a_stray_spelling_is_no_bridge_between_two_people():
+    names = ["Kim Jong Un", "Kim Jong Il", "Kim Jong", *COMPANY]
+    people = match(*[["Kim Jong Un", *COMPANY]] * 20, *[["Kim Jong Il", *COMPANY]], *[names] * 4)
+    assert people[-1][:2] == names[:2]
+
+
+def test_the_review_has_merges_and_near_misses_and_a_no_parts_just_that_pair():
+    articles = [
+        *[["Owen Steele", FRIEND]] * 9,
+        *([name, FRIEND] for name in ("O. Steele", "Owen J. Steele", "Owen Steel")),
+    ]
+    review = {(person, name): (merged, why) for person, name, merged, why in matched(*articles)[1]}
+    assert {name: merged for (_, name), (merged, _) in review.items()} == {
+        "O. Steele": True,
+        "Owen J. Steele": True,
+        "Owen Steel": False,
+    }
+    assert "shares 1 of its 1 contact" in review["Owen Steele", "Owen Steel"][1]
+    people = match(*articles, aliases={"O. Steele": "Owen Steele"}, parted=[("Owen J. Steele", "Owen Steele")])
+    assert [article[0] for article in people[-3:]] == ["Owen Steele", "Owen J. Steele", "Owen Steel"]
 
 
 def test_alike_names_in_different_company_stay_apart():
@@ -121,6 +187,14 @@ def test_the_order_of_articles_does_not_matter(articles):
     assert match(*articles[::-1])[::-1] == match(*articles)
 
 
+@given(ARTICLES)
+def test_the_review_as_overrides_changes_nothing(articles):
+    people, review = matched(*articles)
+    aliases = {name: person for person, name, merged, _ in review if merged}
+    parted = [(name, person) for person, name, merged, _ in review if not merged]
+    assert match(*articles, aliases=aliases, parted=parted) == people
+
+
 @given(
     st.lists(
         st.lists(st.booleans(), min_size=len(NAMES), max_size=len(NAMES)), min_size=len(NAMES), max_size=len(NAMES)
@@ -139,7 +213,7 @@ def test_candidates_are_the_pairs_that_share_a_block_and_a_neighbour(rows):
 def test_precision_on_linked_news(shared):
     precision, recall = matching(shared / "news" / "match_news")
     assert precision >= 0.97
-    assert recall >= 0.75
+    assert recall >= 0.818
 
 
 @pytest.mark.parametrize(

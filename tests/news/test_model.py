@@ -74,6 +74,11 @@ def test_a_reading_does_not_depend_on_its_batch(model):
         ({"model_type": "gpt2"}, "not a BERT"),
         ({"id2label": {"0": "O"}}, "no PER class"),
         ({"num_hidden_layers": 2}, "cannot be read"),
+        ({"num_hidden_layers": 0}, "the weights bert.encoder.layer.0.*would run wrongly"),
+        ({"position_embedding_type": "relative_key"}, "relative_key.*would run wrongly"),
+        ({"hidden_act": "relu"}, "relu.*would run wrongly"),
+        ({"is_decoder": True}, "is_decoder.*would run wrongly"),
+        ({"architectures": ["BertCrf"]}, "BertCrf.*would run wrongly"),
     ],
 )
 def test_an_unfit_model_is_refused(tmp_path, changes, message):

@@ -7,7 +7,7 @@ from itertools import product
 
 import pytest
 
-from nodelabel import InputError, news
+from nodelabel import InputError, cooccur, news
 from tests.news.site import page, rss
 
 CAST = {
@@ -109,3 +109,41 @@ def test_an_article_that_names_5000_changes_no_link(store, model):
     news.add([{"text": ", ".join(f"{name}a {name}son" for name in made_up[:5000])}], store)
     assert news.network(store).edges.drop("weight") == before.edges.drop("weight")
     assert model.tokens_read == tokens
+
+
+def test_the_folder_has_mentions_and_each_kind_of_label_apart(cli, store, tmp_path, model):
+    rows = [row | {"leaning": {"sport": "left", "politics": "right"}[row["tags"]]} for row in articles()]
+    news.add([row | {"source": {"id": 1, "name": "The Bugle"}} for row in rows], store)
+    assert "labels-leaning.csv" in repr(news.add(rows, store, tag_column="leaning"))
+    cli("news", "network", "--store", store, "--out", tmp_path / "out", "--label-p", 0.01)
+
+    def table(name):
+        return list(csv.DictReader((tmp_path / "out" / name).read_text().splitlines()))
+
+    assert {row["label"] for row in table("labels.csv")} == {row["label"] for row in table("topics.csv")} == set(CAST)
+    assert {row["label"] for row in table("labels-leaning.csv")} == {"left", "right"}
+    assert [(row["article"], row["person"], row["outlet"], row["date"]) for row in table("mentions.csv")[:2]] == [
+        ("1", person, "The Bugle", "2024-01-01") for person in CAST["sport"][:2]
+    ]
+    assert cooccur(tmp_path / "out" / "mentions.csv").edges.equals(news.network(store).edges)
+
+
+def test_the_review_can_be_edited_where_it_lies(cli, store, tmp_path, model):
+    news.add([*articles(), {"text": "The chancellor, Angela Merkle, told Tony Blair the news."}], store)
+    out = tmp_path / "out"
+    command, review = ("news", "network", "--store", store, "--out", out), out / "review.csv"
+    cli(*command)
+    assert "Angela Merkel,Angela Merkle,yes,the surname is spelt differently" in review.read_text().replace('"', "")
+    assert cli(*command, "--aliases", review).status == 0
+    assert "Merkle" in (out / "merges.csv").read_text()
+    review.write_text(edited := review.read_text().replace(",yes,", ",no,"))
+    assert cli(*command, "--aliases", review).status == 0
+    assert "Merkle" not in (out / "merges.csv").read_text()
+    assert review.read_text() == edited
+
+
+def test_articles_in_another_language_get_a_warning(cli, store, tmp_path, model):
+    news.add(articles(), store)
+    assert not news.network(store).summary["warnings"]
+    news.add([{"text": f"Am Montag sprach die Kanzlerin mit dem Minister über Plan {n}."} for n in range(9)], store)
+    assert "with --model" in cli("news", "network", "--store", store, "--out", tmp_path / "out").err

@@ -75,20 +75,44 @@ def test_a_name_is_found_however_its_text_was_saved(store, sql, name):
     assert sql("SELECT text FROM phrases") == [("Zoë Ames",)]
 
 
-def test_a_version_1_store_opens_and_needs_no_model(store, monkeypatch):
+def test_a_version_1_store_opens_and_needs_no_model(store, sql, monkeypatch):
     with closing(sqlite3.connect(store)) as connection:
         connection.executescript(Path(__file__).with_name("store_v1.sql").read_text())
     monkeypatch.delattr("nodelabel.news.model.NameModel._loaded")
     assert news.who("lovelace", store).table.to_pylist() == [
         {"date": "2024-01-01", "title": "a prize", "url": "https://example.org/a"}
     ]
+    assert news.network(store, min_mentions=1).mentions.to_pylist()[0]["outlet"] == "example.org"
     assert news.add(ROWS, store).summary["articles"] == 3
+    assert sql("PRAGMA user_version") == [(2,)]
+    assert sql("SELECT tag FROM tags WHERE article = 1") == [("science",)]
+
+
+@pytest.mark.parametrize(
+    ("again", "options", "kind"),
+    [
+        (True, {"tag_column": "leaning"}, "leaning"),
+        (True, {"tag_column": "section"}, "section"),
+        (True, {"tag_column": "leaning", "tag_kind": "Topic"}, "topic"),
+        (True, {"tag_column": "desk"}, "topic"),
+        (False, {"tag_column": "desk"}, "topic"),
+        (False, {"tag_column": "section"}, "topic"),
+        (False, {"tag_column": "leaning"}, "leaning"),
+    ],
+)
+def test_another_column_of_tags_is_another_kind(store, sql, again, options, kind):
+    def rows(word):
+        return [{"text": f"{word} {n}", "desk": word, "leaning": "left", "section": "page 1"} for n in range(3)]
+
+    assert news.add(rows("sport"), store, tag_column="desk").summary["tag_kind"] == "topic"
+    assert news.add(rows("sport" if again else "money"), store, **options).summary["tag_kind"] == kind
+    assert {row[0] for row in sql("SELECT kind FROM tags")} == {"topic", kind}
 
 
 def test_a_newer_store_is_refused(store, sql):
     news.add(ROWS, store)
-    sql("PRAGMA user_version = 2")
-    with pytest.raises(InputError, match=r"version 2.*Upgrade"):
+    sql("PRAGMA user_version = 3")
+    with pytest.raises(InputError, match=r"version 3.*Upgrade"):
         news.add(ROWS, store)
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import nodelabel as nl
-from nodelabel.records.cooccurrence import thin
+from nodelabel.records.cooccurrence import thin, unlikely_by_chance
 from nodelabel.records.counts import Limits, count_on_engine
 from nodelabel.records.counts_in_memory import count_in_memory
 from nodelabel.records.engine import open_engine
@@ -41,7 +41,7 @@ def two_by_two(both, only_a, only_b, neither):
 
 
 def same(one, other):
-    for name in ("edges", "labels", "nodes", "locations", "associations"):
+    for name in ("edges", "labels", "topics", "nodes", "locations", "associations"):
         pd.testing.assert_frame_equal(getattr(one, name).to_pandas(), getattr(other, name).to_pandas())
 
 
@@ -152,6 +152,53 @@ def test_labels_topics_and_locations():
         nl.cooccur(*corpus(), topics=["D"])
 
 
+def small_corpus():
+    """Forty groups of three, each in three documents of one topic, and one group that is in ten."""
+    groups = [group for group in range(40) for _ in range(3)] + [40] * 10 + [None] * 600
+    mentions = [(d, "" if group is None else f"e{group}-{n}") for d, group in enumerate(groups) for n in range(3)]
+    return mentions, [(d, "ABCDE"[(d if group is None else group) % 5]) for d, group in enumerate(groups)]
+
+
+def test_a_small_corpus_gets_looser_thresholds_but_for_those_that_are_given():
+    result = nl.cooccur(*small_corpus())
+    assert (result.summary["nodes"], result.summary["labelled"]) == (123, 123)
+    assert "`min_cooccurrence=3`" in repr(result)
+    assert nl.cooccur(*small_corpus(), min_cooccurrence=5).summary["nodes"] == 3
+    assert nl.cooccur(*small_corpus(), all_components=False).summary["nodes"] == 3
+    assert nl.cooccur(*small_corpus(), label_p=0.001).summary["labelled"] == 3
+
+
+def test_the_preset_is_the_papers_settings_whatever_the_corpus():
+    summary = nl.cooccur(*small_corpus(), preset="paper").summary
+    paper = {"min_cooccurrence": 5, "link_p": 0.01, "bonferroni": True, "target_degree": 1.4, "label_p": 0.001}
+    paper |= {"all_components": False, "weights": "log", "min_tagged": 1, "max_entities": None}
+    assert summary["settings"].items() >= paper.items()
+    assert (summary["nodes"], summary["chosen"]) == (3, [])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_looser_thresholds_find_no_network_in_noise(seed):
+    rng = np.random.default_rng(seed)
+    mentions = [(document, f"e{entity}") for document in range(2000) for entity in rng.integers(1500, size=4)]
+    assert nl.cooccur(mentions, min_mentions=3, min_cooccurrence=2, **EVERYTHING).summary["edges"] > 30
+    assert nl.cooccur(mentions).summary["edges"] <= 1
+
+
+@given(st.integers(1, 4), st.integers(4, 30), st.integers(4, 30), st.floats(1e-9, 1e-2))
+def test_a_pair_that_passes_for_unlikely_passes_fishers_test(joint, one, other, level):
+    [passes] = unlikely_by_chance(*(np.array([count]) for count in (joint, one, other)), 2000, level)
+    exact = stats.hypergeom.sf(joint - 1, 2000, one, other)
+    assert exact <= level * 1.0001 if passes else exact > level / 2
+
+
+def test_all_significant_topics_are_rows_of_their_own():
+    mentions, tags = corpus()
+    second = tags[tags.topic == "A"].iloc[::2].assign(topic="Z")
+    result = nl.cooccur(mentions, pd.concat([tags, second]), **EVERYTHING)
+    assert [row["label"] for row in result.topics.to_pylist() if row["node"] == "e10"] == ["A", "Z"]
+    assert result.labels.to_pandas().equals(result.topics.to_pandas().drop_duplicates("node", ignore_index=True))
+
+
 def test_disjoint_labels_never_see_the_documents_of_the_links():
     mentions, tags = corpus()
     for_links = tags.document.isin(sorted(tags.document)[::2])
@@ -205,7 +252,7 @@ def test_the_command_writes_what_predict_takes(cli, tmp_path):
     ],
 )
 def test_when_little_survives_the_option_to_loosen_is_named(options, remedy):
-    assert remedy in repr(nl.cooccur(*corpus(), **options))
+    assert remedy in repr(nl.cooccur(*corpus(), preset="paper", **options))
 
 
 @pytest.mark.parametrize(

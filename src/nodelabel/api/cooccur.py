@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -24,38 +24,47 @@ from nodelabel.io.table import Table
 from nodelabel.records.counts import count_on_engine
 from nodelabel.records.counts_in_memory import count_in_memory
 from nodelabel.records.engine import Frame, is_spark_frame, open_engine
-from nodelabel.records.linking import Linked, Settings, link
+from nodelabel.records.linking import Linked, link
 from nodelabel.records.mentions import Columns, Mentions, read_mentions
-from nodelabel.records.tags import tag_table
+from nodelabel.records.tags import LOCATION, TOPIC, tag_table
+from nodelabel.records.thresholds import Settings
 
 FEW_NODES = 100  # below this, methods cannot be told apart
 
 
 @dataclass(eq=False, repr=False)
 class LabelledNetwork(Result):
-    """`table` holds the edges. `predict` and `compare` take `edges` and `labels` as they are."""
+    """`table` holds the edges. `predict` and `compare` take `edges` and `labels` as they are.
+
+    `labels` and `locations` have each node's strongest topic and location, and `other_labels` the same for each
+    further kind of tag. `topics` has a row for every significant topic of each node.
+    """
 
     nodes: pa.Table
     labels: pa.Table
     locations: pa.Table
     associations: pa.Table
     links: pa.Table
+    topics: pa.Table
+    other_labels: dict[str, pa.Table]
 
     @property
     def edges(self) -> pa.Table:
         return self.table
 
     def files(self) -> dict[str, pa.Table]:
-        return {
-            f"{name}.csv": getattr(self, name) for name in ("edges", "labels", "nodes", "locations", "associations")
-        }
+        names = "edges", "labels", "topics", "nodes", "locations", "associations"
+        others = {f"labels-{kind}.csv": labels for kind, labels in self.other_labels.items()}
+        return {f"{name}.csv": getattr(self, name) for name in names} | others
 
-    def write(self, path: Path, *, overwrite: bool = False) -> list[str]:
+    def write(self, path: Path, *, overwrite: bool = False, keep: Collection[str] = ()) -> list[str]:
         """Write the tables into a folder, which is made if need be. None is replaced until all are whole.
 
         A file that an earlier call did not write, or that has changed since, is replaced only with `overwrite`.
+        The files named in `keep` are left as they are.
         """
-        return write_folder(user_path(path), self.files(), overwrite=overwrite)
+        files = {name: table for name, table in self.files().items() if name not in keep}
+        return write_folder(user_path(path), files, overwrite=overwrite)
 
     def summary_lines(self) -> list[str]:
         summary, settings = self.summary, self.summary["settings"]
@@ -75,6 +84,10 @@ class LabelledNetwork(Result):
             *([] if settings["all_components"] else [f"  Largest component: {connected}"]),
             f"  With a significant topic: {counted(summary['labelled'], 'nodes')}"
             + (f" ({classes}{', ...' * (len(summary['classes']) > 8)})" if classes else ""),
+            *(
+                f"  With a significant {kind}: {counted(labels.num_rows, 'nodes')}, in labels-{kind}.csv"
+                for kind, labels in self.other_labels.items()
+            ),
             *summary["notes"],
         ]
 
@@ -94,19 +107,38 @@ def cooccur(
 ) -> LabelledNetwork:
     """Link entities that share more documents than chance would give, and label each by its documents' tags.
 
-    `mentions` has a row for each entity of each document, such as each author of each paper. `tags` has a document
-    column and a topic column, a location column or both. Either may be a path, a data frame or a Spark DataFrame.
-    Pairs are counted in memory unless an `engine` is named.
+    The method is that of Ali et al. (2012), sections 4.3 and 4.4.
 
-    `settings` are `min_mentions` (5), `min_cooccurrence` (5), `min_tagged` (3), `max_entities` (200), `link_p` (0.01),
-    `label_p` (0.001), `bonferroni` (True), `target_degree` (1.4), `all_components` (False), `weights` ("log"),
-    `topics` (all) and `disjoint_labels` (False). The method is that of Ali et al. (2012), sections 4.3 and 4.4.
+    Parameters
+    ----------
+    mentions : path, data frame or Spark DataFrame
+        A row for each entity of each document, such as each author of each paper.
+    tags : path, data frame or Spark DataFrame, optional
+        A document column and a topic column, a location column or both.
+    document_column, entity_column, tag_column, header : optional
+        Which columns to read, and whether there is a header, where the tables leave that unclear.
+    aliases : path, data frame or mapping, optional
+        Ids that name the same entity. An id that is an alias of "-" is dropped.
+    engine, master : str, optional
+        Count pairs on "duckdb" or "spark", and not in memory.
+    **settings
+        `min_mentions` (5), `min_cooccurrence` (5), `target_degree` (1.4), `all_components` (False) and `label_p`
+        (0.001), which are loosened for a small corpus unless you give them or `preset="paper"`; and `min_tagged` (3),
+        `max_entities` (200), `link_p` (0.01), `bonferroni` (True), `weights` ("log"), `topics` (all) and
+        `disjoint_labels` (False).
 
+    Returns
+    -------
+    LabelledNetwork
+        Its `edges` and `labels` go to `predict` as they are.
+
+    Examples
+    --------
     >>> rows = [(paper, author) for paper in range(60) for author in (["ann", "bob"] if paper < 20 else ["sue"])]
     >>> cooccur(rows).edges.select(["source", "target"]).to_pylist()
     [{'source': 'ann', 'target': 'bob'}]
     """
-    chosen, columns = Settings(**settings), Columns(document_column, entity_column, tag_column)
+    chosen, columns = Settings.of(**settings), Columns(document_column, entity_column, tag_column)
     if is_spark_frame(mentions):
         linked = _link_spark_frames(mentions, tags, columns, load_aliases(aliases), chosen, master)
     else:
@@ -114,7 +146,7 @@ def cooccur(
             read_mentions(mentions, tags, columns, load_aliases(aliases), header), chosen, engine, master
         )
     name = str(mentions) if isinstance(mentions, str | os.PathLike) else "the mentions"
-    return LabelledNetwork(*result_fields(linked, chosen, name, ("documents", "entities"), tags is not None))
+    return LabelledNetwork(**result_fields(linked, name, ("documents", "entities"), tags is not None))
 
 
 def link_mentions(
@@ -122,15 +154,13 @@ def link_mentions(
 ) -> Linked:
     with open_engine(engine, master) as opened, progress("Counting and testing pairs"):
         if engine is None and master is None:
-            return link(
-                opened, partial(count_in_memory, opened, mentions, settings.limits), settings, mentions.entities
-            )
+            return link(opened, partial(count_in_memory, opened, mentions), settings, mentions.entities)
         rank = np.asarray(pc.rank(mentions.documents)).astype(np.int32)  # halves follow the order of the ids
         held = pa.table({"document": rank[mentions.document], "entity": mentions.entity})
         every = pa.table({"document": rank, "entity": pa.nulls(len(rank), held["entity"].type)})
         tags = pa.table({"document": rank[mentions.tagged_document], "tag": mentions.tags.take(mentions.tag)})
         frames = opened.frame(pa.concat_tables([held, every])), opened.frame(tags)
-        return link(opened, partial(count_on_engine, opened, *frames, settings.limits), settings, mentions.entities)
+        return link(opened, partial(count_on_engine, opened, *frames), settings, mentions.entities)
 
 
 def _link_spark_frames(
@@ -167,33 +197,37 @@ def _link_spark_frames(
                 distinct = spark.collect(typed.select("cell").drop_nulls().unique())["cell"].to_pylist()
                 tagged.append(typed.join(spark.frame(tag_table(distinct, kind, column)), "cell").drop("cell"))
                 held = nw.concat([held, typed.select("document", entity=nw.lit(None, nw.String))])
-        return link(spark, partial(count_on_engine, spark, held, nw.concat(tagged), settings.limits), settings)
+        return link(spark, partial(count_on_engine, spark, held, nw.concat(tagged)), settings)
 
 
-def result_fields(
-    linked: Linked, settings: Settings, name: str, nouns: tuple[str, str], has_tags: bool
-) -> tuple[pa.Table, dict[str, Any], pa.Table, pa.Table, pa.Table, pa.Table, pa.Table]:
+def result_fields(linked: Linked, name: str, nouns: tuple[str, str], has_tags: bool) -> dict[str, Any]:
     """The fields of a `LabelledNetwork`. `nouns` are what its summary calls documents and entities."""
-    classes = sorted(
-        pc.value_counts(linked.labels["label"]).to_pylist(), key=lambda row: (-row["counts"], row["values"])
-    )
+    others = dict(linked.strongest)
+    labels, locations = others.pop(TOPIC), others.pop(LOCATION)
+    classes = sorted(pc.value_counts(labels["label"]).to_pylist(), key=lambda row: (-row["counts"], row["values"]))
     summary = {
         "input": name,
         "nodes": linked.nodes.num_rows,
         "edges": linked.edges.num_rows,
-        "labelled": linked.labels.num_rows,
+        "labelled": labels.num_rows,
         "classes": {row["values"]: row["counts"] for row in classes},
+        "other_labels": {kind: table.num_rows for kind, table in others.items()},
         **linked.facts,
         "nouns": list(nouns),
-        # JSON has no infinity.
-        "settings": asdict(settings) | ({"target_degree": None} if settings.target_degree == np.inf else {}),
+        "settings": linked.settings.as_json(),
+        "chosen": list(linked.settings.chosen),
     }
-    summary["notes"] = _notes(summary, settings, nouns[0], has_tags)
-    return linked.edges, summary, linked.nodes, linked.labels, linked.locations, linked.associations, linked.links
+    summary["notes"] = _notes(summary, linked.settings, nouns[0], has_tags)
+    shared = {name: getattr(linked, name) for name in ("nodes", "associations", "links", "topics")}
+    own = {"table": linked.edges, "summary": summary, "labels": labels, "locations": locations, "other_labels": others}
+    return own | shared
 
 
 def _notes(summary: dict[str, Any], settings: Settings, documents: str, has_tags: bool) -> list[str]:
     notes = []
+    if chosen := settings.chosen:
+        values = ", ".join(f"`{name}={value}`" for name, value in chosen.items())
+        notes.append(f"Chosen to suit these {documents}: {values}. For the paper's settings use `preset='paper'`.")
     if crowded := summary["crowded_documents"]:
         notes.append(
             f"Left out {counted(crowded, documents)} with more than {settings.max_entities} names (`max_entities`)."

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,17 +18,20 @@ import pyarrow.compute as pc
 from nodelabel.api.news_results import Added, Crawled, NewsNetwork, Person
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.extras import require
-from nodelabel.dataset.aliases import ALIAS_NAMES, MAIN_NAMES, load_aliases
+from nodelabel.dataset.aliases import read_aliases, review_table
 from nodelabel.dataset.options import Path, Source
 from nodelabel.io.dates import read_bound
-from nodelabel.io.formats.tables import read_table
-from nodelabel.news.model import DEFAULT_MODEL, NameModel
+from nodelabel.news.model import DEFAULT_MODEL, ENGLISH_MODELS, NameModel
 from nodelabel.news.store import IN_PERIOD, Store, open_store, scalar
 from nodelabel.records.tags import LOCATION, TOPIC
 
+if TYPE_CHECKING:
+    from nodelabel.news.matching import Overrides
+
 DEFAULT_STORE = "news.db"
-_CRAWLER = ("fastfeedparser", "httpx", "protego", "trafilatura")
+_CRAWLER = ("httpx", "lxml", "protego", "trafilatura", "w3lib")
 _READER = ("huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers")
+FEW_FOREIGN = 0.02  # so small a share may be lists and tables that show no language
 _UNITS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
 
 
@@ -93,10 +96,37 @@ def add(
     title_column: str | None = None,
     time_column: str | None = None,
     tag_column: str | None = None,
+    tag_kind: str | None = None,
     location_column: str | None = None,
+    outlet_column: str | None = None,
     day_first: bool | None = None,
 ) -> Added:
-    """Put a table of articles into the store. Its columns are text, and any of title, url, date, tags and location."""
+    """Put a table of articles into the store.
+
+    Parameters
+    ----------
+    articles : path or data frame
+        The column text, and any of title, url, date, outlet, tags and location.
+    store : path
+        It is made if need be.
+    text_column, title_column, time_column, tag_column, location_column, outlet_column : str, optional
+        Where the columns have other names.
+    tag_kind : str, optional
+        The kind of label in the column of tags. The store's first such column gives "topic". A later one that tags the
+        same articles differently gives a kind of its own, named after the column.
+    day_first : bool, optional
+        How to read dates such as 01/02/2024.
+
+    Returns
+    -------
+    Added
+        Counts of what was added and left out.
+
+    Examples
+    --------
+    >>> add("articles.csv", tag_column="leaning").summary["tag_kind"]  # doctest: +SKIP
+    'leaning'
+    """
     from nodelabel.news.importing import Articles
 
     chosen = {
@@ -104,12 +134,20 @@ def add(
         "title": title_column,
         "time": time_column,
         TOPIC: tag_column,
+        "kind": tag_kind,
         LOCATION: location_column,
+        "outlet": outlet_column,
     }
     table = Articles(articles, chosen, day_first)
     with open_store(store, create=True) as opened:
         counts = table.store_in(opened) | {"articles": scalar(opened, "SELECT count(*) FROM articles")}
-    return Added(pa.Table.from_pylist([counts]), {"input": table.name, "store": str(store), **counts, "notes": []})
+    summary: dict[str, Any] = {"input": table.name, "store": str(store), **counts, "notes": []}
+    if (kind := counts.pop("tag_kind")) not in (None, TOPIC, LOCATION):
+        summary["notes"].append(
+            f"These tags are a kind of label of their own, {kind!r}, which `news network` writes to labels-{kind}.csv. "
+            "If they are topics, add the file again with `tag_kind='topic'`."
+        )
+    return Added(pa.Table.from_pylist([counts]), summary)
 
 
 def network(
@@ -123,22 +161,49 @@ def network(
 ) -> NewsNetwork:
     """Find the people in the store's articles, link those who appear together, and label them by topic and location.
 
-    `model` is a name on the Hugging Face hub, or a folder. `aliases` is a table of alias and name that overrides the
-    matching of names. `settings` are those of `cooccur`.
+    Parameters
+    ----------
+    store : path
+        Filled by `crawl` or `add`.
+    since, until : str or date, optional
+        The period whose articles count.
+    aliases : path, data frame or mapping, optional
+        Overrides the matching of names: the `review` of an earlier result, or a table of alias and name.
+    model : str or path
+        The name model: its name on the Hugging Face hub, or a folder.
+    **settings
+        Those of `cooccur`, such as `preset="paper"`.
+
+    Returns
+    -------
+    NewsNetwork
+        Its `edges` and `labels` go to `predict` as they are.
+
+    Examples
+    --------
+    >>> people = network("news.db", since="2024-03")  # doctest: +SKIP
+    >>> people.write("march")  # doctest: +SKIP
     """
     require(*_READER, extra="news")
     from nodelabel.api.cooccur import link_mentions, result_fields
-    from nodelabel.news.people import find_people, mentions_of, stories_between
-    from nodelabel.records.linking import Settings
+    from nodelabel.news.people import find_people, mentions_of, people_by_article, stories_between
+    from nodelabel.records.thresholds import Settings
 
-    chosen, overrides = Settings(**settings), _overrides(aliases)
+    chosen, overrides = Settings.of(**settings), _overrides(aliases)
     window = read_bound(since, "`since`", None, end=False), read_bound(until, "`until`", None, end=True)
     with open_store(store) as opened:
         _check_period(opened, store, *window)
         cast = find_people(opened, NameModel(str(model)), overrides, rare_too=chosen.min_mentions == 1)
         stories = stories_between(opened, *window)
         mentions = mentions_of(opened, {story: named for story, named in cast.people.items() if story in stories})
+        by_article, warnings = (
+            people_by_article(opened, cast.people, *window),
+            _language_warnings(opened, model, *window),
+        )
         counts = {
+            "names_merged": sum(merged for _, _, merged, _ in cast.review),
+            "near_misses": sum(not merged for _, _, merged, _ in cast.review),
+            "warnings": warnings,
             "articles": stories.total(),
             "copies": stories.total() - len(stories),
             "newly_read": cast.newly_read,
@@ -148,9 +213,9 @@ def network(
     linked = link_mentions(mentions, chosen)
     merges = sorted({(person, name.text) for person, name in cast.spellings if not name.lone and name.text != person})
     table = pa.table({"alias": [text for _, text in merges], "name": [person for person, _ in merges]})
-    result = NewsNetwork(*result_fields(linked, chosen, str(store), ("stories", "people"), True), table)
-    result.summary |= counts
-    return result
+    fields = result_fields(linked, str(store), ("stories", "people"), True)
+    fields["summary"] |= counts
+    return NewsNetwork(**fields, mentions=by_article, merges=table, review=review_table(cast.review))
 
 
 def who(
@@ -164,9 +229,9 @@ def who(
     from nodelabel.api.cooccur import link_mentions
     from nodelabel.news.names import parse_name
     from nodelabel.news.people import articles_of, find_people, mentions_of
-    from nodelabel.records.linking import Settings
+    from nodelabel.records.thresholds import Settings
 
-    chosen, overrides = Settings(**settings), _overrides(aliases)
+    chosen, overrides = Settings.of(**settings), _overrides(aliases)
     if not (sought := parse_name(name)):
         raise InputError(f"{name!r} is not a name. Give a surname or a full name.")
     with open_store(store) as opened:
@@ -200,6 +265,11 @@ def who(
             ]
             for kind in (TOPIC, LOCATION)
         },
+        "other_labels": [
+            {"kind": t["kind"], "tag": t["tag"], "stories": t["documents"], "score": t["score"]}
+            for t in tags
+            if t["kind"] not in (TOPIC, LOCATION)
+        ],
         "links": [
             {
                 "name": row["target" if row["source"] == person else "source"],
@@ -234,14 +304,22 @@ def _outside_event_loop(work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
     return work()
 
 
-def _overrides(source: Source) -> dict[str, str]:
-    """The usual aliases, and the rows that give a name as its own alias, which here keeps it from being merged."""
-    if source is None:
-        return {}
-    table = read_table(source, header_words=ALIAS_NAMES | MAIN_NAMES, role="the aliases", split_on_spaces=False)
-    merged = load_aliases(table)
-    rows = zip(*(table.ids(column).to_pylist() for column in table.columns), strict=True)
-    return {cell: cell for row in rows for cell in row if cell and row.count(cell) > 1} | merged
+def _overrides(source: Source) -> Overrides:
+    from nodelabel.news.matching import Overrides
+
+    file = read_aliases(source, split_on_spaces=False)
+    return Overrides({name: name for name in file.alone} | file.merged, file.parted)
+
+
+def _language_warnings(store: Store, model: Path, since: int | None, until: int | None) -> list[str]:
+    from nodelabel.news.language import share_not_in_english
+
+    if str(model) not in ENGLISH_MODELS or (share := share_not_in_english(store, since, until)) < FEW_FOREIGN:
+        return []
+    return [
+        f"About {share:.0%} of the articles are not in English, and the name model {model} knows no other language. "
+        "It will miss people and take other words for names. Name one for their language with `model`."
+    ]
 
 
 def _check_period(store: Store, path: Path, since: int | None, until: int | None) -> None:

@@ -53,17 +53,23 @@ class Added(Result):
             f"Added {counted(summary['added'], 'articles')} from {summary['input']}; "
             f"{summary['store']} now holds {summary['articles']:,}.",
             *(f"Rows {remark}: {summary[name]:,}." for name, remark in remarks.items() if summary[name]),
+            *summary["notes"],
         ]
 
 
 @dataclass(eq=False, repr=False)
 class NewsNetwork(LabelledNetwork):
-    """`merges` lists each full name that was taken for another, in the form of an alias file."""
+    """`mentions` says who is in which article. `merges` lists each spelling that was taken for another.
 
+    `review` has the evidence for those merges, and the near misses. The option `aliases` takes it as it is.
+    """
+
+    mentions: pa.Table
     merges: pa.Table
+    review: pa.Table
 
     def files(self) -> dict[str, pa.Table]:
-        return super().files() | {"merges.csv": self.merges}
+        return super().files() | {f"{name}.csv": getattr(self, name) for name in ("mentions", "merges", "review")}
 
     def summary_lines(self) -> list[str]:
         remarks = {
@@ -78,7 +84,10 @@ class NewsNetwork(LabelledNetwork):
             for name, remark in remarks.items()
             if (count := self.summary[name])
         ]
-        return lines + super().summary_lines()
+        if self.review.num_rows:
+            merged, missed = self.summary["names_merged"], self.summary["near_misses"]
+            lines.append(f"Names taken for another: {merged:,}. Near misses: {missed:,}. The review lists them all.")
+        return [*lines, *super().summary_lines(), *(f"Warning: {text}" for text in self.summary["warnings"])]
 
 
 class Person(Result):
@@ -93,6 +102,7 @@ class Person(Result):
         lists = {
             "Also written": summary["aliases"],
             **tags,
+            "Other labels": [f"{row['kind']} {row['tag']} ({row['stories']:,})" for row in summary["other_labels"]],
             "Links": [f"{row['name']} ({row['stories']:,})" for row in summary["links"]],
             "Others with that name": summary["others"],
         }

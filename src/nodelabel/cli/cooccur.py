@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ from nodelabel.io.paths import user_path
 if TYPE_CHECKING:
     from nodelabel.api.cooccur import LabelledNetwork
 
-FILES = ("edges.csv", "labels.csv", "nodes.csv", "locations.csv", "associations.csv")
+FILES = ("edges.csv", "labels.csv", "topics.csv", "nodes.csv", "locations.csv", "associations.csv")
 
 
 def _count(name: str, meaning: str) -> options.Decorator:
@@ -35,18 +35,33 @@ out_folder = options.combine(
     click.option("--overwrite", is_flag=True, help="Also replace files in DIR that nodelabel did not write."),
 )
 thresholds = options.combine(
-    _count("--min-mentions", "Keep entities that are in at least N documents (5)."),
-    _count("--min-cooccurrence", "Test pairs that share at least N documents (5)."),
+    click.option("--preset", type=click.Choice(["paper"]), help="Use the paper's settings, however small the corpus."),
+    _count("--min-mentions", "Keep entities that are in at least N documents (5; 3 in a small corpus)."),
+    _count("--min-cooccurrence", "Test pairs that share at least N documents (5; down to 2 in a small corpus)."),
     _count("--min-tagged", "Test a tag that an entity has in at least N documents (3)."),
     _count("--max-entities", "Leave out documents with more than N entities (200)."),
     click.option("--link-p", type=float, metavar="P", help="The significance level of links (0.01)."),
-    click.option("--label-p", type=float, metavar="P", help="The significance level of labels (0.001)."),
+    click.option(
+        "--label-p",
+        type=float,
+        metavar="P",
+        help="The significance level of labels (0.001; up to 0.05 in a small corpus).",
+    ),
     click.option("--bonferroni/--no-bonferroni", default=None, help="Divide --link-p by the number of pairs (yes)."),
 )
 statistics = options.combine(
     thresholds,
-    click.option("--target-degree", type=float, metavar="D", help="Thin to this mean ln(degree + 1) (1.4), or inf."),
-    click.option("--all-components", is_flag=True, help="Keep more than the largest component."),
+    click.option(
+        "--target-degree",
+        type=float,
+        metavar="D",
+        help="Thin to this mean ln(degree + 1) (1.4; inf in a small corpus).",
+    ),
+    click.option(
+        "--all-components/--largest-component",
+        default=None,
+        help="Which to keep (the largest, if it holds 80% of the nodes).",
+    ),
     click.option(
         "--weights", type=click.Choice(["log", "chi-squared", "count"]), help="Edge weights (log chi-squared)."
     ),
@@ -72,7 +87,8 @@ def command(mentions: str, out: str, overwrite: bool, as_json: bool, **settings:
     """Significant links and labels from any (document, entity) table.
 
     MENTIONS has a row for each entity of each document: papers and authors, baskets and products. DIR gets edges.csv
-    and labels.csv, which predict and compare take as they are, with nodes.csv, locations.csv and associations.csv.
+    and labels.csv, which predict and compare take as they are, with topics.csv, nodes.csv, locations.csv and
+    associations.csv.
     """
     from nodelabel.api.cooccur import cooccur
 
@@ -92,13 +108,19 @@ def deliver_folder(
     files: Sequence[str],
     as_json: bool,
     overwrite: bool,
+    keep: Collection[str] = (),
 ) -> None:
     from nodelabel.io.formats.folders import refuse_to_replace
 
+    files = [name for name in files if name not in keep]
     if user_path(out).is_dir():
         check_destinations([Path(out, name) for name in files], inputs)
     if not overwrite:
         refuse_to_replace(user_path(out), files)
     result = compute()
-    result.summary["notes"] += [*result.write(out, overwrite=overwrite), f"Wrote {', '.join(result.files())} to {out}."]
+    files = [name for name in result.files() if name not in keep]
+    if user_path(out).is_dir():  # some names come from the data
+        check_destinations([Path(out, name) for name in files], inputs)
+    notes = result.write(out, overwrite=overwrite, keep=keep)
+    result.summary["notes"] += [*notes, f"Wrote {', '.join(files)} to {out}."]
     print_summary(result, as_json)

@@ -7,10 +7,11 @@ import click
 from nodelabel.cli import options
 from nodelabel.cli.cooccur import FILES, deliver_folder, given, out_folder, statistics, thresholds
 from nodelabel.cli.output import print_summary
+from nodelabel.io.paths import user_path
 
 _store = click.option("--store", default="news.db", metavar="FILE", help="The store of articles (news.db).")
 _names = options.combine(
-    click.option("--aliases", metavar="FILE", help="A table of alias and name that overrides the matching of names."),
+    click.option("--aliases", metavar="FILE", help="Overrides the matching of names: review.csv, or alias and name."),
     click.option(
         "--model", metavar="NAME|DIR", help="The name model, on the hub or in a folder (dslim/distilbert-NER)."
     ),
@@ -55,13 +56,16 @@ def crawl(feeds: str, as_json: bool, **settings: Any) -> None:
 @click.option("--title-column", metavar="NAME", help="The column of titles.")
 @click.option("--time-column", metavar="NAME", help="The column of dates.")
 @click.option("--tag-column", metavar="NAME", help="The column of topics.")
+@click.option("--tag-kind", metavar="NAME", help="The kind of label in that column: topic, or a name of your own.")
+@click.option("--outlet-column", metavar="NAME", help="The column of outlets.")
 @click.option("--location-column", metavar="NAME", help="The column of locations.")
 @click.option("--day-first/--month-first", default=None, help="How to read dates such as 01/02/2024.")
 @options.as_json
 def add(articles: str, as_json: bool, **settings: Any) -> None:
     """Put a table of articles into the store.
 
-    ARTICLES is JSONL, CSV, Parquet or a workbook, with the column text and any of title, url, date, tags and location.
+    ARTICLES is JSONL, CSV, Parquet or a workbook, with the column text and any of title, url, date, outlet, tags and
+    location. Adding them again with another --tag-column gives a second kind of label.
     """
     from nodelabel.api import news
 
@@ -79,13 +83,17 @@ def add(articles: str, as_json: bool, **settings: Any) -> None:
 def network(out: str, overwrite: bool, as_json: bool, **settings: Any) -> None:
     """Link the people who appear together, and label them by topic.
 
-    DIR gets edges.csv and labels.csv, which predict and compare take as they are, with nodes.csv, locations.csv,
-    associations.csv and merges.csv. Here a document is a story, and an entity a person.
+    DIR gets edges.csv and labels.csv, which predict and compare take as they are, with topics.csv, nodes.csv,
+    locations.csv, associations.csv, mentions.csv, merges.csv and review.csv. Check who is who in review.csv, and give
+    it to --aliases. Here a document is a story, and an entity a person.
     """
     from nodelabel.api import news
 
     inputs = [settings["store"], settings["aliases"]]
-    deliver_folder(lambda: news.network(**given(settings)), inputs, out, [*FILES, "merges.csv"], as_json, overwrite)
+    files, review = [*FILES, "mentions.csv", "merges.csv", "review.csv"], user_path(out) / "review.csv"
+    is_edited_in_place = settings["aliases"] and user_path(settings["aliases"]).resolve() == review.resolve()
+    keep = [review.name] if is_edited_in_place else []
+    deliver_folder(lambda: news.network(**given(settings)), inputs, out, files, as_json, overwrite, keep)
 
 
 @command.command()

@@ -14,7 +14,7 @@ import click
 
 from nodelabel.cli.options import COMMANDS
 
-_KEYWORD = re.compile(r"""`([a-z_]+)(?:=(True|False|[\d.]+|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"))?`""")
+_KEYWORD = re.compile(r"""`([a-z_]+)(?:=(True|False|inf|[\d.]+|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"))?`""")
 
 
 def with_flags(message: str) -> str:
@@ -32,7 +32,11 @@ def _flag(match: re.Match[str]) -> str:
     flag = max(option.opts, key=len)
     if match[2] == "False" and option.secondary_opts:
         return option.secondary_opts[0]
-    return flag if match[2] is None or option.is_flag else f"{flag} {shlex.quote(str(literal_eval(match[2])))}"
+    return (
+        flag
+        if match[2] is None or option.is_flag
+        else f"{flag} {shlex.quote(match[2] if match[2] == 'inf' else str(literal_eval(match[2])))}"
+    )
 
 
 @cache

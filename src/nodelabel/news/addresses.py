@@ -13,6 +13,16 @@ _TRACKING = re.compile(
     r"|(ref|src|source|from|partner|mod)=[^&]*(rss|feed|atom)",
     re.IGNORECASE,
 )
+_USER = re.compile(r"^((?:[\w+.-]+:)?//|)[^/?#]*@")
+_SECRET_PARAMETER = re.compile(
+    r"([?&;][\w.%-]*?(?:token|key|secret|auth|pass|password|passwd|pwd|pw|sig|signature|sessionid|credential|jwt)=)[^&#]+",
+    re.IGNORECASE,
+)
+# A parameter that is neither a short word nor a small number, or a part of the path that looks random or is a UUID.
+_TOKEN = re.compile(
+    r"([?&;][^=&#]*=|\?(?![^&#]*=))(?!(?:[a-z_-]{1,11}|\d{1,6}|rss2)(?![^&#]))[^&#]+"
+    r"|(?<![:/])/(?=[^/?#]*?(?:(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[^\W_]{12}|[^\W_]{24}|[\da-f]{8}-[\da-f]{4}-))[^/?#]+"
+)
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
@@ -39,8 +49,31 @@ def url_key(url: str) -> str:
     return host + unquote(parts.path).rstrip("/") + (f"?{query}" if query else "") + route
 
 
+def site_of(url: str) -> str | None:
+    found = re.match(r"https?://(?:www\.)?([^/?#]+)", without_password(url).lower())
+    return found[1] if found else None
+
+
 def without_password(url: str) -> str:
-    return str(httpx.URL(url).copy_with(userinfo=b""))
+    return _USER.sub(r"\1", url)
+
+
+def without_credentials(url: str) -> str:
+    """Without the password and the parameters that are named as secrets.
+
+    >>> without_credentials("https://ann:pw@example.org/a?id=7&api_key=abc")
+    'https://example.org/a?id=7&api_key=***'
+    """
+    return _SECRET_PARAMETER.sub(r"\1***", without_password(url))
+
+
+def without_secrets(url: str) -> str:
+    """A feed's address for a message. Private feeds also put tokens under other names, and in the path.
+
+    >>> without_secrets("https://example.org/u/9f86d081884c7d65/world-news-2024.xml?u=Zk3vQ8xLw2Rt")
+    'https://example.org/u/***/world-news-2024.xml?u=***'
+    """
+    return _TOKEN.sub(lambda found: f"{found[1] or '/'}***", without_credentials(url))
 
 
 def permitted(addresses: Sequence[str], private_ok: bool) -> tuple[list[str], bool]:

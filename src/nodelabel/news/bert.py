@@ -1,5 +1,6 @@
 """An 8-bit ONNX graph of a BERT or DistilBERT token classifier, built from its published weights."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 Array = NDArray[Any]
 _RUNTIME = "com.microsoft"  # the domain of onnxruntime's own fused operators
+_LEFT_OVER = re.compile(r"\.pooler\.|^cls\.|^vocab_|_ids$")  # from pretraining; a token classifier ignores them
 _WEIGHT_RANGE = 63  # seven bits: full-range products overflow on processors without VNNI
 
 
@@ -50,8 +52,22 @@ LAYOUTS = {
 }
 
 
-def build_graph(config: Mapping[str, Any], weights: Mapping[str, Array]) -> bytes:
-    """A model from `tokens` (texts of one length, so without padding) and `positions` to class probabilities."""
+def unusual_settings(config: Mapping[str, Any]) -> list[str]:
+    """The settings that ask for another computation than the one that `build_graph` makes."""
+    plain = {LAYOUTS[config["model_type"]].activation: "gelu", "position_embedding_type": "absolute"}
+    absent = "is_decoder", "add_cross_attention", "pruned_heads", "auto_map", "quantization_config"
+    unusual = [name for name, value in plain.items() if config.get(name, value) != value]
+    unusual += [name for name in absent if config.get(name)]
+    if not all(name.endswith("BertForTokenClassification") for name in config.get("architectures") or ()):
+        unusual.append("architectures")
+    return [f"{name} = {str(config[name])[:60]}" for name in unusual]
+
+
+def build_graph(config: Mapping[str, Any], weights: Mapping[str, Array]) -> tuple[bytes, list[str]]:
+    """A model from `tokens` (texts of one length, so without padding) and `positions` to class probabilities.
+
+    Also the names of any weights that it has no place for, such as those of a CRF layer.
+    """
     family = config["model_type"]
     layout = LAYOUTS[family]
     graph = _Graph(weights, config.get("layer_norm_eps", 1e-12))
@@ -71,16 +87,19 @@ def build_graph(config: Mapping[str, Any], weights: Mapping[str, Array]) -> byte
         wide = graph.add("Gelu", *graph.linear(state, widen), domain=_RUNTIME)
         state = graph.normalise(state, graph.linear(wide, narrow)[0], out_norm)
     logits = graph.add("MatMul", state, graph.tensor("classifier.weight").T)
-    return graph.finish(graph.add("Softmax", graph.add("Add", logits, graph.tensor("classifier.bias"))))
+    output = graph.add("Softmax", graph.add("Add", logits, graph.tensor("classifier.bias")))
+    return graph.finish(output), sorted(name for name in weights.keys() - graph.used if not _LEFT_OVER.search(name))
 
 
 class _Graph:
     def __init__(self, weights: Mapping[str, Array], epsilon: float) -> None:
         self.weights, self.epsilon = weights, epsilon
+        self.used: set[str] = set()
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
 
     def tensor(self, name: str) -> Array:
+        self.used.add(name)
         return self.weights[name].astype(np.float32, copy=False)
 
     def add(self, operator: str, *inputs: str | Array, **attributes: Any) -> str:

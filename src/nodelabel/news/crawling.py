@@ -18,11 +18,12 @@ import httpx
 
 from nodelabel.core.progress import progress
 from nodelabel.core.threads import thread_count
-from nodelabel.news.addresses import without_password
+from nodelabel.news.addresses import without_password, without_secrets
 from nodelabel.news.feed_list import Tags
-from nodelabel.news.feeds import Item, page_text, parse_feed, plain_text
+from nodelabel.news.feeds import Item, parse_feed
 from nodelabel.news.fetching import CONNECTIONS, PER_HOST, Fetcher, FetchError, PostponedError, Reply
-from nodelabel.news.store import Store, add_article, find_article, scalar, transaction
+from nodelabel.news.store import Store, add_article, find_article, keep_private, scalar, transaction
+from nodelabel.news.web_text import page_text, plain_text
 
 FEED_BYTES, PAGE_BYTES = 20 << 20, 5 << 20
 PAGE_ATTEMPTS = 4
@@ -91,6 +92,8 @@ class Round:
     def _register(self, feeds: Mapping[str, Tags]) -> None:
         """Tags belong to the feed, so correcting one in the list corrects the feed's past articles too."""
         lists_tags = any(feeds.values())  # a bare list of addresses must not wipe those that are stored
+        if any(without_secrets(url) != url for url in feeds):
+            keep_private(self.store)
         with transaction(self.store):
             for url, tags in feeds.items():
                 self.store.execute("INSERT OR IGNORE INTO feeds (url) VALUES (?)", (url,))
@@ -134,7 +137,8 @@ class Round:
             next_try = time.time() + max(back_off(failures + 1), getattr(error, "wait", 0))
             query = "UPDATE feeds SET failures = failures + 1, next_try = ?, error = ? WHERE id = ?"
             self.store.execute(query, (next_try, str(error), feed))
-            self.failures[without_password(url)] = str(error)
+            shown = without_secrets(url)
+            self.failures[f"{shown} (feed {feed})" if shown in self.failures else shown] = str(error)
             self.counts["feeds_failed"] += 1
             return
         if is_new:
@@ -153,7 +157,9 @@ class Round:
         if (article := find_article(self.store, item.key)) is None:
             now = int(time.time())
             when = item.time if item.time and 0 < item.time < now + 86_400 else now
-            article = add_article(self.store, item.key, when, item.url, plain_text(item.title), item.text)
+            article = add_article(
+                self.store, item.key, when, item.url, plain_text(item.title), plain_text(item.content)
+            )
             self.counts["added"] += 1
             if self.full_text and item.has_page:
                 self.store.execute("INSERT INTO to_fetch VALUES (?, ?, 0, ?)", (article, reply.private_ok, now))

@@ -10,10 +10,11 @@ from bs4 import BeautifulSoup
 
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io.formats.tables import read_table
-from nodelabel.io.formats.text import decode, read_bytes
+from nodelabel.io.formats.text import read_bytes
 from nodelabel.io.paths import user_path
 from nodelabel.io.table import Table, name_key
-from nodelabel.news.addresses import web_url
+from nodelabel.news.addresses import web_url, without_secrets
+from nodelabel.news.web_text import decode
 from nodelabel.records.tags import LOCATION, TAG_NAMES, TOPIC, split_tags, tag_cells
 
 Tags = set[tuple[str, str]]
@@ -26,7 +27,10 @@ def read_feed_list(source: Any) -> dict[str, Tags]:
     """Each feed's address and tags. A feed that is listed twice has the tags of both rows."""
     is_path = isinstance(source, str | os.PathLike)
     if is_path and re.match("https?://", str(source)):
-        raise InputError(f"{source} is an address. Put it in a file, under the header url,tags, and name that file.")
+        raise InputError(
+            f"{without_secrets(str(source))} is an address. "
+            "Put it in a file, under the header url,tags, and name that file."
+        )
     text = decode(read_bytes(path)) if is_path and (path := user_path(source)).is_file() else ""
     feeds: dict[str, Tags] = {}
     for url, tags in opml_feeds(text, str(source)) if re.search(r"(?i)<opml\b", text) else _table_feeds(source):
@@ -91,4 +95,6 @@ def _feed_url(typed: str) -> str | None:
 
 
 def _not_an_address(typed: str) -> str:
-    return f"{typed[:80]!r} is not a web address. Start it with https:// or http://, or remove it."
+    return (
+        f"{without_secrets(typed[:4000])[:80]!r} is not a web address. Start it with https:// or http://, or remove it."
+    )

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import asyncio
+import re
 import socket
 import time
 import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from functools import cache
 from importlib.metadata import version
@@ -29,6 +31,7 @@ ROBOTS_BYTES = 512 << 10
 ROBOTS_LIFE = 86_400
 REFUSALS_BEFORE_PAUSE = 3
 SHORTEST_PAUSE, LONGEST_PAUSE = 300, 7 * 86_400
+_GZIP_MAGIC, _GZIP_OR_ZLIB = b"\x1f\x8b", zlib.MAX_WBITS | 32
 
 Resolver = Callable[[str], Awaitable[list[str]]]
 
@@ -72,7 +75,6 @@ class Memory:
 class _Host:
     addresses: asyncio.Future[list[str]]
     slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(PER_HOST))
-    proxied: bool = False
     crawl_delay: float = 0
     last_start: float = float("-inf")  # the clock's zero may be a moment ago, on a machine that has just started
     refusals: int = 0
@@ -105,17 +107,21 @@ class Fetcher:
         self, url: str, limit: int, private_ok: bool, headers: Mapping[str, str] | None = None, *, kind: str = "feed"
     ) -> Reply:
         """Follow redirects, checking each. Once a public host has had its say, no private one is asked."""
+        cookies = httpx.Cookies()  # some sites redirect to themselves until theirs comes back
         for _ in range(MOST_REDIRECTS):
             target = httpx.URL(url)
+            request = httpx.Request("GET", target, headers=headers, cookies=cookies)
             host = self._host(target)
-            addresses, private_ok = await self._addresses(target, host, private_ok)
+            addresses, private_ok = await self._addresses(host, private_ok)
             if kind != "robots":
                 await self._obey_robots(target, host, private_ok)
             async with host.slots, self._turn(target, host, private_ok):
-                response, body = await self._request(target, host, addresses, headers or {}, limit, kind)
+                response, body = await self._request(request, addresses, private_ok, limit, kind)
             if not response.has_redirect_location:
                 self._check_status(target, host, response)
                 return Reply(url, response, body, private_ok)
+            response.request = request  # cookies belong to the host's name, and not to the address that was dialled
+            cookies.extract_cookies(response)
             if not (url := web_url(response.headers["location"], url) or ""):
                 raise FetchError("redirected to something other than a web address", final=True)
         raise FetchError("too many redirects", final=True)
@@ -138,13 +144,12 @@ class Fetcher:
         except (OSError, UnicodeError):
             return []
 
-    async def _addresses(self, url: httpx.URL, host: _Host, private_ok: bool) -> tuple[list[str], bool]:
+    async def _addresses(self, host: _Host, private_ok: bool) -> tuple[list[str], bool]:
         if not (found := await asyncio.shield(host.addresses)):
             raise FetchError("the host's name is not known")
         addresses, is_private = permitted(found, private_ok)
         if not addresses:
             raise FetchError("a private address", final=True)
-        host.proxied = not is_private and bool(self.proxies) and not proxy_bypass(url.host)
         return addresses, is_private
 
     async def _obey_robots(self, url: httpx.URL, host: _Host, private_ok: bool) -> None:
@@ -187,14 +192,16 @@ class Fetcher:
             await asyncio.sleep(start - now)
 
     async def _request(
-        self, url: httpx.URL, host: _Host, addresses: list[str], headers: Mapping[str, str], limit: int, kind: str
+        self, request: httpx.Request, addresses: list[str], is_private: bool, limit: int, kind: str
     ) -> tuple[httpx.Response, bytes]:
         """Connect to an address that was checked, so that a second look-up cannot give another."""
-        sent = {"Host": url.netloc.decode(), "User-Agent": self.agent, "Accept-Encoding": "gzip", **headers}
-        targets = [url] if host.proxied else [url.copy_with(host=address) for address in addresses[:3]]
-        extensions = {} if host.proxied else {"sni_hostname": url.raw_host.decode()}
+        url = request.url
+        proxy = None if is_private else self._proxy_for(url)
+        sent = {"User-Agent": self.agent, "Accept-Encoding": "gzip", **request.headers}
+        targets = [url] if proxy else [url.copy_with(host=address) for address in addresses[:3]]
+        extensions = {} if proxy else {"sni_hostname": url.raw_host.decode()}
         try:
-            async with asyncio.timeout(self.manners.timeout), self._client(url, host) as client:
+            async with asyncio.timeout(self.manners.timeout), self._client(proxy) as client:
                 while True:
                     try:
                         async with client.stream(
@@ -207,11 +214,16 @@ class Fetcher:
         except TimeoutError:
             raise FetchError(f"no whole answer in {self.manners.timeout:g} seconds") from None
         except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, ImportError, zlib.error) as error:
-            raise FetchError(str(error)[:200] or type(error).__name__) from None
+            raise FetchError(re.sub(r"\S+://\S+", "(an address)", str(error))[:200] or type(error).__name__) from None
 
-    def _client(self, url: httpx.URL, host: _Host) -> httpx.AsyncClient:
+    def _proxy_for(self, url: httpx.URL) -> str | None:
+        proxy = self.proxies.get(url.scheme) or self.proxies.get("all")
+        if not proxy or proxy_bypass(url.netloc.decode()):
+            return None
+        return proxy if "://" in proxy else f"http://{proxy}"
+
+    def _client(self, proxy: str | None) -> httpx.AsyncClient:
         """A client for one request. Idle connections to thousands of hosts would use up the process's files."""
-        proxy = self.proxies.get(url.scheme, self.proxies.get("all")) if host.proxied else None
         transport = self.transport or httpx.AsyncHTTPTransport(verify=_certificates(), proxy=proxy)
         return httpx.AsyncClient(transport=transport, timeout=None, trust_env=False)
 
@@ -236,10 +248,16 @@ async def _body(response: httpx.Response, limit: int, kind: str) -> bytes:
     if kind == "page" and "html" not in media:
         raise FetchError("not a web page", final=True)
     is_packed = response.headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
-    unpacker, body, received = zlib.decompressobj(zlib.MAX_WBITS | 32), bytearray(), 0
+    unpacker, body, received = zlib.decompressobj(_GZIP_OR_ZLIB), bytearray(), 0
     async for piece in response.aiter_raw():
         received += len(piece)
-        body += unpacker.decompress(piece, limit + 1 - len(body)) if is_packed else piece
+        while piece and len(body) <= limit:
+            if unpacker.eof and _GZIP_MAGIC.startswith(piece[:2]):  # gzip may come in several members
+                unpacker = zlib.decompressobj(_GZIP_OR_ZLIB)
+            elif unpacker.eof:
+                break
+            body += unpacker.decompress(piece, limit + 1 - len(body)) if is_packed else piece
+            piece = unpacker.unused_data
         if max(received, len(body)) > limit:
             if kind == "robots":
                 break
@@ -249,7 +267,11 @@ async def _body(response: httpx.Response, limit: int, kind: str) -> bytes:
 
 def _retry_after(header: str, default: float) -> float:
     try:
-        seconds = int(header) if header.isdecimal() else parsedate_to_datetime(header).timestamp() - time.time()
+        if header.isdecimal():
+            seconds: float = int(header)
+        else:
+            when = parsedate_to_datetime(header)
+            seconds = when.replace(tzinfo=when.tzinfo or UTC).timestamp() - time.time()  # asctime names no zone
     except (TypeError, ValueError, OverflowError):
         return default
     return min(max(seconds, 0), LONGEST_PAUSE)

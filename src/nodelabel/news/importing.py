@@ -1,5 +1,6 @@
 """Articles from a table into the store."""
 
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -10,15 +11,18 @@ from nodelabel.io.dates import FIRST_DAY, LAST_DAY, SECOND, DateError, read_time
 from nodelabel.io.formats.tables import read_table
 from nodelabel.io.table import Table, name_key
 from nodelabel.news.store import Store, add_article, content_key, find_article, transaction
+from nodelabel.news.tag_kinds import kind_of_column
 from nodelabel.records.tags import LOCATION, TAG_NAMES, TOPIC, split_tags, tag_cells
 
 ROWS_PER_TRANSACTION = 2000
+ROWS_COMPARED = 500
 # In order of preference, where a table has several.
 _NAMES = {
     "text": "text fulltext articletext body articlebody content maintext article summary description abstract",
     "title": "title headline heading",
     "url": "url link uri weburl id articleid",
     "time": "published publishedat datepublished publishdate publicationdate pubdate date time datetime timestamp",
+    "outlet": "outlet publication publisher sourcename source newspaper sitename site domain",
 }
 _OPTIONS = {TOPIC: "`tag_column`", LOCATION: "`location_column`"}
 _HEADER_WORDS = set(" ".join(_NAMES.values()).split()).union(*TAG_NAMES.values())
@@ -39,25 +43,40 @@ class Articles:
         self.texts = pa.table(
             {role: table.text(name) if (name := column[role]) else blank for role in ("url", "title", "text")}
         )
+        self.outlets = _outlets(table, column["outlet"])
         self.times = _times(table, column["time"], day_first)
         found = {kind: table.find(names, chosen.get(kind), _OPTIONS[kind]) for kind, names in TAG_NAMES.items()}
         self.tags = {kind: (name, tag_cells(table, name).to_pylist()) for kind, name in found.items() if name}
+        self.tag_kind, self.column_was_named = chosen.get("kind"), chosen.get(TOPIC) is not None
 
-    def store_in(self, store: Store) -> dict[str, int]:
+    def store_in(self, store: Store) -> dict[str, Any]:
         """An article is known by its title and text, since ids repeat between files. A repeat adds only its tags."""
         counts = dict.fromkeys(("added", "already_stored", "empty", "undated", "untagged"), 0)
+        kinds = {LOCATION: LOCATION, TOPIC: self._kind_of_tags(store) if TOPIC in self.tags else TOPIC}
         with progress("Storing articles", len(self.times)) as advance:
             for first in range(0, len(self.times), ROWS_PER_TRANSACTION):
                 rows = self.texts.slice(first, ROWS_PER_TRANSACTION).to_pylist()
                 keys = [content_key(row["title"], row["text"]) for row in rows]  # a running crawler's turn to write
                 with transaction(store):
                     for number, row in enumerate(rows, first):
-                        for outcome in self._store(store, number, keys[number - first], **row):
+                        for outcome in self._store(store, kinds, number, keys[number - first], **row):
                             counts[outcome] += 1
                 advance(len(rows))
-        return counts
+        return counts | {"tag_kind": kinds[TOPIC] if TOPIC in self.tags else None}
 
-    def _store(self, store: Store, row: int, key: str, url: str, title: str, text: str) -> list[str]:
+    def _kind_of_tags(self, store: Store) -> str:
+        column, cells = self.tags[TOPIC]
+        step = max(1, len(cells) // ROWS_COMPARED)
+        rows = self.texts.take(list(range(0, len(cells), step))).to_pylist()
+        sample = [
+            (find_article(store, content_key(row["title"], row["text"])), split_tags(cell, column))
+            for row, cell in zip(rows, cells[::step], strict=True)
+        ]
+        return kind_of_column(store, column, sample, self.column_was_named, self.tag_kind)
+
+    def _store(
+        self, store: Store, kinds: dict[str, str], row: int, key: str, url: str, title: str, text: str
+    ) -> list[str]:
         if not title and not text:
             return ["empty"]
         time = self.times[row]
@@ -66,8 +85,12 @@ class Articles:
             article = add_article(store, key, time, url, title, text)
         else:
             store.execute("UPDATE articles SET time = ? WHERE id = ? AND time IS NULL", (time, article))
+        if outlet := self.outlets[row]:
+            store.execute("INSERT OR IGNORE INTO outlets VALUES (?, ?)", (article, outlet))
         tags = [
-            (article, kind, tag) for kind, (name, cells) in self.tags.items() for tag in split_tags(cells[row], name)
+            (article, kinds[kind], tag)
+            for kind, (name, cells) in self.tags.items()
+            for tag in split_tags(cells[row], name)
         ]
         store.executemany("INSERT OR IGNORE INTO article_tags VALUES (?, ?, ?)", tags)
         return ["added" if is_new else "already_stored", *["undated"] * (time is None), *["untagged"] * (not tags)]
@@ -75,8 +98,15 @@ class Articles:
 
 def _column(table: Table, role: str, chosen: str | None) -> str | None:
     if chosen is not None:
-        return table.find((), chosen, f"--{role}-column")
+        return table.find((), chosen, f"`{role}_column`")
     return next((found for key in _NAMES[role].split() if (found := table.first_of({key}))), None)
+
+
+def _outlets(table: Table, column: str | None) -> list[str]:
+    """News APIs give the outlet as an object with a name."""
+    if column is not None and pa.types.is_nested(table.arrow[column].type):
+        table, column = replace(table, arrow=table.arrow.select([column]).flatten()), f"{column}.name"
+    return table.text(column).to_pylist() if column is not None and column in table.columns else [""] * len(table)
 
 
 def _times(table: Table, column: str | None, day_first: bool | None) -> list[int | None]:

@@ -3,37 +3,49 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 
 import numpy as np
-from scipy import sparse
 
-from nodelabel.news.merging import DOMINANT, Matrix, merge_names
+from nodelabel.news.company import CROWD, Company, incidence
+from nodelabel.news.merging import DOMINANT, Merger
 from nodelabel.news.names import Name, fold, parse_name
 from nodelabel.news.words import PARTICLES
 
 NOBODY = "-"
-CROWD = 200  # names; in a longer list, being named together says nothing
-HUB_ARTICLES, HUB_SHARE = 100, 0.05  # two names have nothing in common for both appearing with a president
 FEWEST_PRECEDENTS = 3
+HEADLINE_LEAD = 5  # times as many stories
 HOUSEHOLD_NAME = 10  # precedents, after which a surname needs no company to be recognised
 
 Article = Sequence[Name]
+Review = list[tuple[str, str, bool, str]]
+"""(person, another name, whether it was taken for that person, why)"""
 
 
-def match_names(articles: Sequence[Article], aliases: Mapping[str, str]) -> list[list[str | None]]:
-    """The person, by their commonest name, whom each name of each article means. Names come in order of appearance.
+@dataclass(frozen=True)
+class Overrides:
+    """`aliases` maps a name to a person, to itself to keep it from all merges, or to "-" to drop it."""
 
-    `aliases` overrides: it maps a name to a person, to itself to keep it from all merges, or to "-" to drop it.
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    parted: Collection[tuple[str, str]] = ()  # pairs that are two people
+
+
+def match_names(
+    articles: Sequence[Article], overrides: Overrides | None = None
+) -> tuple[list[list[str | None]], Review]:
+    """The person, by their commonest name, whom each name of each article means; and the evidence.
+
+    Names come in order of appearance.
 
     >>> names = [parse_name(text) for text in ("Tony Blair", "Cherie Blair", "Tony", "Blair")]
-    >>> match_names([names], {})
+    >>> match_names([names])[0]
     [['Tony Blair', 'Cherie Blair', 'Tony Blair', None]]
     """
-    people = _People(articles, aliases)
+    people = _People(articles, overrides or Overrides())
     partial = _PartialNames(people, articles)
-    return [partial.resolve(article) for article in articles]
+    return [partial.resolve(article) for article in articles], people.review
 
 
 def _key(text: str) -> str:
@@ -44,40 +56,73 @@ def _key(text: str) -> str:
 class _People:
     """Full names, merged into people."""
 
-    def __init__(self, articles: Sequence[Article], aliases: Mapping[str, str]) -> None:
+    def __init__(self, articles: Sequence[Article], overrides: Overrides) -> None:
         uses = Counter(chain.from_iterable(articles))
-        tails = {tail for name in uses if not name.lone for tail in _tails(name.words)}
+        tails = {name.words[start:] for name in uses if not name.lone for start in (1, 2)}
         # Van Gaal is a surname where there is a Louis van Gaal, but Al Gore is always whole.
         particles = PARTICLES - {"al"}
         self.partial = {name for name in uses if name.lone or (name.words[0] in particles and name.words in tails)}
         distinct: dict[str, Name] = {}
-        for name in sorted(uses.keys() - self.partial, key=lambda name: (name.text.isupper(), -uses[name], name.text)):
+        by_use = sorted(uses.keys() - self.partial, key=lambda n: (n.text.isupper(), -uses[n], n.text, n.nickname))
+        for name in by_use:
             distinct.setdefault(name.key, name)
-        names, number = list(distinct.values()), {key: place for place, key in enumerate(distinct)}
+        self.names, number = list(distinct.values()), {key: place for place, key in enumerate(distinct)}
         rows = [{number[name.key] for name in article if name not in self.partial} for article in articles]
-        named = _incidence(rows, len(names))
-        counts = np.bincount(named.indices, minlength=len(names)).tolist()
-        named = named[np.diff(named.indptr) <= CROWD]
+        company = Company(rows, len(self.names))
 
-        self.by_key = {_key(main): main for main in aliases.values()} | {
-            _key(alias): main for alias, main in aliases.items()
-        }
-        chosen = {number[key]: person for key, person in self.by_key.items() if key in number}
-        apart = {_key(alias) for alias, main in aliases.items() if alias == main}
-        free = sparse.diags_array(np.array([key not in apart for key in distinct], bool), dtype=bool)
-        telling = sparse.diags_array(np.array(counts) <= max(HUB_ARTICLES, HUB_SHARE * len(articles)), dtype=bool)
-        groups = merge_names(names, counts, (named @ free).T.tocsr() @ (named @ telling), chosen) if names else []
+        aliases = overrides.aliases
+        self.by_key = {_key(main): main for main in aliases.values()} | {_key(a): main for a, main in aliases.items()}
+        self.chosen = {number[key]: person for key, person in self.by_key.items() if key in number}
+        self.alone = {_key(alias) for alias, main in aliases.items() if alias == main}
+        self.parted = {(_key(one), _key(other)) for one, other in overrides.parted}
+        merger, counts = Merger(self.names, company, self._may_join), company.counts
+        run_together = _run_together(self.names, rows, counts)
 
         self.articles: Counter[str] = Counter()
-        for group in groups:
-            main = min(group, key=lambda n: (n not in chosen, len(names[n].words[0]) == 1, -counts[n], names[n].key))
-            person = chosen.get(main, names[main].text)
-            self.by_key.update((names[n].key, person) for n in group)
+        for group in merger.groups:
+            own = NOBODY if run_together.issuperset(group) else self.names[merger.main(group)].text
+            person = next((self.chosen[n] for n in group if n in self.chosen), own)
+            self.by_key.update((self.names[n].key, person) for n in group)
             self.articles[person] += sum(counts[n] for n in group)
+        self.dropped = {
+            self.names[n].key for n, person in self.chosen.items() if person == NOBODY and n not in run_together
+        }
+        self.review = self._review(merger, overrides)
         self.number = {person: place for place, person in enumerate(self.articles)}
-        named = named @ _incidence([[self.number[self.by_key[key]]] for key in distinct], len(self.number))
+        named = company.named @ incidence([[self.number[self.by_key[key]]] for key in distinct], len(self.number))
         self.neighbours = named.T.tocsr() @ named
         self.neighbours.sort_indices()
+
+    def _may_join(self, group: list[int]) -> bool:
+        chosen = {self.chosen[number] for number in group if number in self.chosen}
+        keys = {self.names[number].key for number in group}
+        if len(chosen) > 1 or keys & self.alone:
+            return False
+        keys.update(map(_key, chosen))
+        return not (self.parted and any((one, other) in self.parted for one in keys for other in keys if one != other))
+
+    def _review(self, merger: Merger, overrides: Overrides) -> Review:
+        """It repeats the user's own rows, so that it can take the place of their file."""
+        person = [self.by_key[name.key] for name in self.names]
+        why = {verdict.other: verdict.evidence for verdict in reversed(merger.merges)}
+        why |= {verdict.name: verdict.evidence for verdict in reversed(merger.merges)}
+        rows = {
+            (person[number], name.text): (True, why[number])
+            for number, name in enumerate(self.names)
+            if number in why and name.text != person[number]
+        }
+        for number, name in enumerate(self.names):
+            if person[number] == NOBODY and number not in self.chosen:
+                rows[NOBODY, name.text] = True, "the surnames of other people, run together"
+        for alias, main in overrides.aliases.items():
+            rows.setdefault((main, alias), (True, "your aliases"))
+        for rare, common, evidence in merger.near_misses:
+            pair = person[common], person[rare]
+            if pair[0] != pair[1] and NOBODY not in pair and pair[::-1] not in rows:
+                rows.setdefault(pair, (False, evidence))
+        for alias, main in overrides.parted:
+            rows.setdefault((main, alias), (False, "your aliases"))
+        return [(*pair, *verdict) for pair, verdict in rows.items()]
 
     def of(self, name: Name) -> str | None:
         """The person of a full name."""
@@ -88,6 +133,22 @@ class _People:
         met = self.neighbours.indices[self.neighbours.indptr[row] : self.neighbours.indptr[row + 1]]
         wanted = [self.number[other] for other in others if other != person and other in self.number]
         return bool(len(met) and (met.take(np.searchsorted(met, wanted), mode="clip") == wanted).any())
+
+
+def _run_together(names: Sequence[Name], articles: Sequence[set[int]], counts: Sequence[int]) -> set[int]:
+    """Names such as Trump Pelosi, from headlines: where one stands, each word is a far commoner person's surname."""
+    surnames = {name.words[-1] for name in names}
+    suspects = {number for number, name in enumerate(names) if counts[number] > 1 and surnames.issuperset(name.words)}
+    explained: Counter[int] = Counter()
+    for article in articles:
+        if present := article & suspects:
+            commonest: Counter[str] = Counter()
+            for number in article:
+                commonest[names[number].words[-1]] = max(commonest[names[number].words[-1]], counts[number])
+            explained.update(
+                n for n in present if all(commonest[word] >= HEADLINE_LEAD * counts[n] for word in names[n].words)
+            )
+    return {number for number, stories in explained.items() if stories >= DOMINANT * counts[number]}
 
 
 class _PartialNames:
@@ -139,7 +200,7 @@ class _PartialNames:
         surnames: dict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
         given: dict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
         for place, name in enumerate(article):
-            if person := self.people.of(name):
+            if (person := self.people.of(name)) and (person != NOBODY or name.key in self.people.dropped):
                 given[name.words[:1]].setdefault(person, place)
                 for tail in _tails(name.words):
                     surnames[tail].setdefault(person, place)
@@ -182,9 +243,3 @@ class _PartialNames:
 
 def _tails(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
     return (words[start:] for start in range(1, len(words)))
-
-
-def _incidence(rows: Sequence[set[int] | list[int]], width: int) -> Matrix:
-    starts = np.cumsum([0, *map(len, rows)])
-    columns = np.fromiter(chain.from_iterable(rows), np.int32, starts[-1])
-    return sparse.csr_array((np.ones(len(columns), bool), columns, starts), (len(rows), width))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from nodelabel.core.threads import thread_map
 from nodelabel.io.paths import user_path
 
 DEFAULT_MODEL = "dslim/distilbert-NER"
+ENGLISH_MODELS = (DEFAULT_MODEL, "dslim/bert-base-NER", "dslim/bert-large-NER")
 TOKENS_PER_BATCH = 256  # larger batches leave the processor's cache and are no faster
 _NEEDS = "config.json, model.safetensors, and tokenizer.json or vocab.txt"
 
@@ -80,15 +82,16 @@ class NameModel:
         import onnxruntime
         from safetensors.numpy import load_file
 
-        from nodelabel.news.bert import LAYOUTS, build_graph
+        from nodelabel.news.bert import LAYOUTS, build_graph, unusual_settings
 
         try:
             config = json.loads(self._file("config.json").read_bytes())
-            layout = LAYOUTS.get(config.get("model_type"))
-            if layout is None or config.get(layout.activation, "gelu") != "gelu":
+            if config.get("model_type") not in LAYOUTS:
                 raise InputError(f"{self.name} is not a BERT or DistilBERT model. Name one that is with `model`.")
             classes = self._person_classes(config.get("id2label", {}))
-            graph = build_graph(config, load_file(self._file("model.safetensors")))
+            self._refuse(unusual_settings(config))
+            graph, unused = build_graph(config, load_file(self._file("model.safetensors")))
+            self._refuse([f"the weights {name}" for name in unused])
             tokenizer = self._tokenizer()
         except InputError:
             raise
@@ -100,12 +103,20 @@ class NameModel:
         session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         return session, tokenizer, classes, config["max_position_embeddings"]
 
+    def _refuse(self, oddities: list[str]) -> None:
+        if oddities:
+            raise InputError(
+                f"The model {self.name} has {', '.join(oddities[:3])}, which nodelabel would run wrongly. "
+                "Name a plain BERT or DistilBERT token classifier with `model`."
+            )
+
     def _person_classes(self, labels: dict[str, str]) -> Floats:
         """The matrix that takes class probabilities to the chances of being in a name and of beginning one."""
         classes = np.zeros((len(labels), 2), np.float32)
         for number, label in labels.items():
-            if label.upper().rpartition("-")[2] in ("PER", "PERSON"):
-                classes[int(number)] = 1, label.upper().startswith("B-")
+            parts = set(re.split("[-_]", label.upper()))
+            if parts & {"PER", "PERS", "PERSON"}:
+                classes[int(number)] = 1, bool(parts & {"B", "S", "U"})  # S and U mark a name of one token
         if not classes.any():
             raise InputError(f"The model {self.name} has no PER class. Name a named-entity model with `model`.")
         return classes
@@ -116,11 +127,20 @@ class NameModel:
         if path := self._find("tokenizer.json"):
             tokenizer = Tokenizer.from_file(str(path))
         else:
-            settings = self._find("tokenizer_config.json")
-            lower = json.loads(settings.read_bytes()).get("do_lower_case", True) if settings else True
-            tokenizer = BertWordPieceTokenizer(str(self._file("vocab.txt")), lowercase=lower)
+            path = self._find("tokenizer_config.json")
+            settings = json.loads(path.read_bytes()) if path else {}
+            kind = settings.get("tokenizer_class") or "BertTokenizer"
+            self._refuse([] if re.fullmatch("(Distil)?BertTokenizer(Fast)?", kind) else [f"the tokenizer {kind}"])
+            tokenizer = BertWordPieceTokenizer(
+                str(self._file("vocab.txt")),
+                lowercase=settings.get("do_lower_case", True),
+                strip_accents=settings.get("strip_accents"),
+                handle_chinese_chars=settings.get("tokenize_chinese_chars", True),
+            )
         tokenizer.no_padding()
         tokenizer.no_truncation()
+        marks = tokenizer.encode("a").special_tokens_mask
+        self._refuse([] if marks[0] == marks[-1] == 1 and sum(marks) == 2 else ["a tokenizer without [CLS] and [SEP]"])
         return tokenizer
 
     def _file(self, name: str) -> Path:

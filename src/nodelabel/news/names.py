@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from enum import Enum
 from functools import cached_property
 from itertools import groupby
 
 from rapidfuzz.distance import OSA
 
-from nodelabel.news.phrases import word_spans
+from nodelabel.news.phrases import nickname_in, word_spans
 from nodelabel.news.words import FEMALE_TITLES, MALE_TITLES, NICKNAMES, PARTICLES, REGNAL_TITLES, SUFFIXES, TITLES
 
 _NICKNAME_PAIRS = {(one, other) for group in NICKNAMES for one in group for other in group}
@@ -29,13 +30,14 @@ def fold(text: str) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Name:
-    """`text` is as written, without a title. `words`, `suffix` and `title` are folded."""
+    """`text` is as written, without a title. `words`, `suffix`, `title` and `nickname` are folded."""
 
     text: str
     words: tuple[str, ...]
     suffix: str = ""
     title: str = ""
     lone: bool = False
+    nickname: str = field(default="", repr=False)
 
     @cached_property
     def key(self) -> str:
@@ -68,20 +70,60 @@ def parse_name(text: str) -> Name | None:
     if len(written) == 2 and written[0].isupper() and len(words[0]) == 2 and not written[1].isupper():
         words = (*words[0], *words[1:])  # JK Rowling
     lone = sum(word not in PARTICLES for word in written) == 1
-    return Name(" ".join(written + ending), words, "".join(map(_plain, ending)).replace("nr", "r"), title, lone)
+    suffix = "".join(map(_plain, ending)).replace("nr", "r")
+    return Name(" ".join(written + ending), words, suffix, title, lone, "".join(fold(nickname_in(text))))
 
 
 def _plain(word: str) -> str:
     return word.lower().rstrip(".")
 
 
+class Likeness(Enum):
+    """The ways in which two full names of one person differ, in the words of the review file."""
+
+    GIVEN_NAMES = "differs by initials, middle names or a nickname"
+    WORD_BEFORE = "one has a further word before it"
+    WORD_AFTER = "one has a further word after it"
+    SUFFIX = "differs by a suffix such as Jr."
+    SLIP_IN_FIRST_NAME = "the first name is spelt differently"
+    SLIP_IN_SURNAME = "the surname is spelt differently"
+
+
 def blocks(words: tuple[str, ...]) -> tuple[str, ...]:
     """Two full names can match only if they have one of these in common."""
-    return words[-1], f"{words[0]} {words[-1][:2]}", f"{words[0]} -{words[-1][-3:]}"
+    return words[-1], f"{words[0]} {words[-1][:2]}", f"{words[0]} -{words[-1][-3:]}", " ".join(words[:2])
+
+
+def likeness(one: Name, other: Name) -> Likeness | None:
+    """How two full names differ, if one person could have both.
+
+    The first and last letters of a first name are never slips: Larry is not Harry, nor Mario Maria.
+    """
+    if one.suffix != other.suffix:
+        is_alike = not (one.suffix and other.suffix) and agree(replace(one, suffix=""), replace(other, suffix=""))
+        return Likeness.SUFFIX if is_alike else None
+    if agree(one, other):
+        return Likeness.GIVEN_NAMES
+    short, long = sorted((one.words, other.words), key=len)
+    if len(short) < len(long) < len(short) + 3 and len(short[0]) > 1:
+        tail = long[-len(short) :]
+        if short[1:] == tail[1:] and len(tail[0]) > 1 and _same_given(short[0], tail[0]):
+            return Likeness.WORD_BEFORE  # as for one who goes by a middle name
+        if short == long[: len(short)]:
+            return Likeness.WORD_AFTER
+    (given, *_, surname), (other_given, *_, other_surname) = one.words, other.words
+    if not _middles_fit(one, other):
+        return None
+    if given == other_given and _is_slip(surname, other_surname):
+        return Likeness.SLIP_IN_SURNAME
+    same_ends = (given[0], given[-1]) == (other_given[0], other_given[-1])
+    return (
+        Likeness.SLIP_IN_FIRST_NAME if surname == other_surname and same_ends and _is_slip(given, other_given) else None
+    )
 
 
 def agree(one: Name, other: Name) -> bool:
-    """Whether two full names differ only by initials, middle names (which some go by) and nicknames.
+    """Whether two full names differ only by initials, middle names and nicknames.
 
     >>> agree(parse_name("Bill Clinton"), parse_name("William J. Clinton"))
     True
@@ -89,43 +131,31 @@ def agree(one: Name, other: Name) -> bool:
     False
     """
     short, long = sorted((one.words, other.words), key=len)
-    by_middle_name = len(short[0]) > 1 and 2 < len(long) < 5 and len(long[-2]) > 1 and _same_given(short[0], long[-2])
-    if len(long[0]) == 1 < len(short[0]) and len(short) < len(long) and not by_middle_name:
+    if len(long[0]) == 1 < len(short[0]) and len(short) < len(long):
         return False  # one who is known as H. R. McMaster is not the Henry McMaster of another story
-    same_given = _same_given(short[0], long[0]) or (len(short) == 2 and by_middle_name)
-    return short[-1] == long[-1] and same_given and fit(one, other)
+    same_given = any(_same_given(ours, theirs) for ours in _first_names(one) for theirs in _first_names(other))
+    return short[-1] == long[-1] and one.suffix == other.suffix and same_given and _middles_fit(one, other)
 
 
-def fit(one: Name, other: Name) -> bool:
-    """Whether the middle names and suffixes leave room for one person."""
-    ours, theirs = one.words[1:-1], other.words[1:-1]
-    same_middle = len(ours) == len(theirs) and all(map(_same_given, ours, theirs))
-    return one.suffix == other.suffix and (same_middle or not ours or not theirs)
+def _first_names(name: Name) -> tuple[str, ...]:
+    return (name.words[0], name.nickname) if name.nickname else name.words[:1]
+
+
+def _middles_fit(one: Name, other: Name) -> bool:
+    """Middle names may be left out, but an initial must stand in its place: George W. is not George H. W. Bush."""
+    few, many = sorted((one.words[1:-1], other.words[1:-1]), key=len)
+    return all(map(_same_given, few, many)) or all(len(word) > 1 and word in many for word in few)
 
 
 def _same_given(one: str, other: str) -> bool:
     return one == other or one == other[0] or other == one[0] or (one, other) in _NICKNAME_PAIRS
 
 
-def misspelt_word(one: Name, other: Name) -> str | None:
-    """The first or last word of `one`, if it is a slip away from that of `other` and the names otherwise fit.
-
-    The first and last letters of a first name are never slips: Larry is not Harry, nor Mario Maria.
-    """
-    (given, *_, surname), (other_given, *_, other_surname) = one.words, other.words
-    if not fit(one, other):
-        return None
-    if given == other_given and _is_slip(surname, other_surname):
-        return surname
-    if (
-        surname == other_surname
-        and _is_slip(given, other_given)
-        and (given[0], given[-1]) == (other_given[0], other_given[-1])
-    ):
-        return given
-    return None
-
-
 def _is_slip(one: str, other: str) -> bool:
     shortest = min(len(one), len(other))
     return shortest >= 5 and 0 < OSA.distance(one, other) <= (2 if shortest >= 9 else 1)
+
+
+def is_swap(one: str, other: str) -> bool:
+    """Two letters in each other's place are a slip of the fingers. One letter changed is often another surname."""
+    return OSA.distance(one, other) == 1 and sorted(one) == sorted(other)

@@ -11,7 +11,8 @@ import pyarrow as pa
 from rapidfuzz import fuzz, process
 
 from nodelabel.core.progress import progress
-from nodelabel.news.matching import match_names
+from nodelabel.news.addresses import site_of, without_credentials
+from nodelabel.news.matching import Overrides, Review, match_names
 from nodelabel.news.model import NameModel
 from nodelabel.news.names import Name
 from nodelabel.news.reading import names_by_phrase
@@ -26,6 +27,7 @@ class Cast:
 
     people: dict[int, list[str]]
     spellings: Counter[tuple[str, Name]]  # stories in which a person goes by a name
+    review: Review
     newly_read: int
 
     def called(self, sought: Name) -> list[str]:
@@ -46,7 +48,7 @@ class Cast:
 
 
 def find_people(
-    store: Store, model: NameModel, aliases: Mapping[str, str], *, rare_too: bool = False, sought: Collection[str] = ()
+    store: Store, model: NameModel, overrides: Overrides, *, rare_too: bool = False, sought: Collection[str] = ()
 ) -> Cast:
     """Read what is new, and match names over the whole store, so that a person has one name in every period."""
     newly_read = scan_new_articles(store)
@@ -58,10 +60,11 @@ def find_people(
         }
         people: dict[int, list[str]] = {}
         spellings: Counter[tuple[str, Name]] = Counter()
-        for (story, written), meant in zip(stories.items(), match_names(list(stories.values()), aliases), strict=True):
+        matched, review = match_names(list(stories.values()), overrides)
+        for (story, written), meant in zip(stories.items(), matched, strict=True):
             people[story] = list(dict.fromkeys(filter(None, meant)))
             spellings.update({(person, name) for person, name in zip(meant, written, strict=True) if person})
-    return Cast(people, spellings, newly_read)
+    return Cast(people, spellings, review, newly_read)
 
 
 def stories_between(store: Store, since: int | None, until: int | None) -> Counter[int]:
@@ -95,11 +98,36 @@ def mentions_of(store: Store, people: Mapping[int, list[str]]) -> Mentions:
     )
 
 
+def people_by_article(store: Store, people: Mapping[int, list[str]], since: int | None, until: int | None) -> pa.Table:
+    """A row for each person in each article. An outlet that was not imported is the site of the article or its feed."""
+    query = f"""SELECT id, story, date(time, 'unixepoch'), url,
+            (SELECT group_concat(outlet, '; ') FROM outlets WHERE outlets.article = articles.id),
+            (SELECT url FROM carried JOIN feeds ON feeds.id = feed WHERE carried.article = articles.id)
+        FROM scans JOIN articles ON id = article WHERE {IN_PERIOD} ORDER BY id"""
+    rows = [row for row in store.execute(query, (since, until)) if people.get(row[1])]
+    about = {
+        "outlet": pa.array(
+            [outlet or site_of(url) or site_of(feed or "") for *_, url, outlet, feed in rows], "large_string"
+        ),
+        "date": pa.array([row[2] for row in rows], "large_string"),
+        "url": pa.array([without_credentials(row[3]) or None for row in rows], "large_string"),
+        "copy_of": pa.array([story if story != article else None for article, story, *_ in rows], "int64"),
+    }
+    row_of = np.repeat(np.arange(len(rows)), [len(people[row[1]]) for row in rows])
+    return pa.table(
+        {
+            "article": pa.array([row[0] for row in rows], "int64").take(row_of),
+            "person": pa.array([person for row in rows for person in people[row[1]]], pa.large_string()),
+            **{name: column.take(row_of) for name, column in about.items()},
+        }
+    )
+
+
 def articles_of(store: Store, stories: list[int]) -> pa.Table:
     """The date, title and address of each story's first article, newest first."""
     query = """SELECT date(time, 'unixepoch'), title, url FROM articles
         WHERE id IN (SELECT value FROM json_each(?)) ORDER BY time DESC, id DESC"""
-    rows = store.execute(query, (str(stories),)).fetchall()
+    rows = [(date, title, without_credentials(url)) for date, title, url in store.execute(query, (str(stories),))]
     return pa.table(
         {name: pa.array([row[i] for row in rows], "string") for i, name in enumerate(("date", "title", "url"))}
     )

@@ -55,6 +55,10 @@ def word_spans(phrase: str) -> list[tuple[int, int]]:
     return [word.span() for word in _WORDS.finditer(phrase) if word[1]]
 
 
+def nickname_in(phrase: str) -> str:
+    return found[0][1:-1] if (found := re.search(_NICKNAME, phrase)) else ""
+
+
 def _unglued(spans: list[tuple[int, int]], run: str) -> Iterator[list[tuple[int, int]]]:
     """Cut where a link or pop-up has run into the text: before a shouted word, and after a word that comes again."""
     words = [run[start:stop] for start, stop in spans]

@@ -9,7 +9,7 @@ from nodelabel.core.arrays import Floats
 from nodelabel.core.progress import progress
 from nodelabel.news.model import NameModel
 from nodelabel.news.names import Name, fold, parse_name
-from nodelabel.news.phrases import word_spans
+from nodelabel.news.phrases import nickname_in, word_spans
 from nodelabel.news.scanning import CONTEXTS_KEPT
 from nodelabel.news.store import Store, transaction
 from nodelabel.news.words import SUFFIXES, TITLES
@@ -96,12 +96,14 @@ def name_spans(phrase: str, chances: Floats) -> Iterator[tuple[int, int]]:
     spans = word_spans(phrase)
     words = [phrase[start:stop].lower().rstrip(".") for start, stop in spans]
     inside = (chances[:, 0] > (SURE if len(spans) == 1 else 0.5)).tolist()
+    if inside[0] and len(spans) <= 3 and nickname_in(phrase):  # the brackets make the model lose its thread
+        inside = [True] * len(spans)
     for is_name, group in groupby(range(len(spans)), inside.__getitem__):
         if not is_name:
             continue
         places = list(group)
         first, last = places[0], places[-1]
-        if first and chances[first, 1] < 0.5 and chances[first - 1, 0] > 1 - SURE:
+        if first and chances[first, 1] < 0.5 and chances[first - 1, 0] > min(1 - SURE, chances[first, 1] + 1 - CERTAIN):
             first -= 1  # the model says that the name has already begun, and half believes in the word before
         firsts = [first - (first == 1 and words[0] in TITLES)]
         for place in places[:-1]:  # the model often starts afresh at a middle name, so each part must have two words

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from hashlib import blake2b
 from os import PathLike
+from pathlib import Path
 
 from nodelabel.core.errors import InputError, NodelabelError
 from nodelabel.io.paths import user_path
 
 Store = sqlite3.Connection
 
-VERSION = 1
+VERSION = 2
 APPLICATION_ID = int.from_bytes(b"nlbl")
 SECONDS_TO_WAIT_FOR_A_WRITER = 120
+OWNER_ONLY = 0o600  # the addresses of feeds may hold passwords
 IN_PERIOD = "(?1 IS NULL OR time >= ?1) AND (?2 IS NULL OR time < ?2)"
 
-# Times are seconds since 1970, in UTC. A tag's kind is 'topic' or 'location'.
-_SCHEMA = """
+# Times are seconds since 1970, in UTC. A tag's kind is 'topic', 'location' or the name of another column.
+_VERSION_1 = """
 CREATE TABLE feeds (
     id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE, etag TEXT, modified TEXT,
     failures INTEGER NOT NULL DEFAULT 0, next_try REAL NOT NULL DEFAULT 0, error TEXT);
@@ -46,6 +48,10 @@ CREATE VIEW tags AS
     SELECT article, kind, tag FROM article_tags
     UNION ALL SELECT article, kind, tag FROM carried JOIN feed_tags USING (feed)
 """
+_ADDED_IN_VERSION_2 = """
+CREATE TABLE outlets (article INTEGER, outlet TEXT, PRIMARY KEY (article, outlet)) WITHOUT ROWID;
+CREATE TABLE tag_columns (name TEXT PRIMARY KEY, kind TEXT NOT NULL) WITHOUT ROWID
+"""
 
 
 @contextmanager
@@ -56,6 +62,9 @@ def open_store(path: str | PathLike[str], *, create: bool = False) -> Iterator[S
         raise InputError(
             f"There is no store {path}. Fill one with `news crawl` or `news add`, or name it with `store`."
         )
+    with suppress(OSError):  # it exists, or SQLite will say why it cannot
+        if create:
+            path.touch(OWNER_ONLY, exist_ok=False)
     try:
         with closing(sqlite3.connect(path.absolute(), SECONDS_TO_WAIT_FOR_A_WRITER)) as store:
             store.isolation_level = None
@@ -76,8 +85,7 @@ def _prepare(store: Store, path: str | PathLike[str], create: bool) -> None:
         store.execute("PRAGMA journal_mode = WAL")
         with transaction(store):
             if _is_blank(store):  # another process may have been quicker
-                for statement in _SCHEMA.split(";"):
-                    store.execute(statement)
+                _run(store, f"{_VERSION_1};{_ADDED_IN_VERSION_2}")
                 store.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 store.execute(f"PRAGMA user_version = {VERSION}")
     if scalar(store, "PRAGMA application_id") != APPLICATION_ID:
@@ -85,6 +93,33 @@ def _prepare(store: Store, path: str | PathLike[str], create: bool) -> None:
     if (version := scalar(store, "PRAGMA user_version")) > VERSION:
         raise InputError(f"{path} is a store of version {version}; this nodelabel reads {VERSION}. Upgrade nodelabel.")
     store.execute("PRAGMA synchronous = NORMAL")
+    if version == 1:
+        _upgrade(store)
+
+
+def _upgrade(store: Store) -> None:
+    """Version 2 only adds tables. A store that cannot be written has them for as long as it is open."""
+    try:
+        with transaction(store):
+            if scalar(store, "PRAGMA user_version") == 1:
+                _run(store, f"{_ADDED_IN_VERSION_2}; PRAGMA user_version = 2")
+    except sqlite3.OperationalError as error:
+        if not error.sqlite_errorname.startswith("SQLITE_READONLY"):
+            raise
+        _run(store, _ADDED_IN_VERSION_2.replace("CREATE", "CREATE TEMP"))
+
+
+def _run(store: Store, statements: str) -> None:
+    for statement in statements.split(";"):  # executescript would end the transaction
+        store.execute(statement)
+
+
+def keep_private(store: Store) -> None:
+    """Let only its owner read the store, with the files that SQLite keeps beside it."""
+    [(_, _, path), *_] = store.execute("PRAGMA database_list")
+    for ending in ("", "-wal", "-shm"):
+        with suppress(FileNotFoundError, PermissionError):  # a store that is someone else's is theirs to guard
+            Path(path + ending).chmod(OWNER_ONLY)
 
 
 def _is_blank(store: Store) -> bool:

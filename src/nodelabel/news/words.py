@@ -20,7 +20,7 @@ TITLES = (
     secretary speaker leader chairman chairwoman chair director ambassador commissioner adviser advisor counsel
     attorney judge justice sheriff officer detective inspector general colonel captain lieutenant sergeant admiral
     brigadier professor doctor reverend father archbishop bishop cardinal rabbi imam sheikh ayatollah coach chief
-    executive ceo mp mep pm spokesman spokeswoman democrat republican president-elect
+    executive ceo mp mep pm vp spokesman spokeswoman democrat republican president-elect
 """)
 )
 PARTICLES = _words("van von der den de dal del della di da dos du la le bin ibn al el ter ten")
@@ -33,6 +33,15 @@ FUNCTION_WORDS = _words("""
     had says said not former monday tuesday wednesday thursday friday saturday sunday
 """)
 """Capitals on these come from a sentence's start, a headline or the calendar. They never begin a phrase."""
+
+COMMON_IN_ENGLISH = _words("""
+    the and of to that for with on at by from is was were are be been has have had it he she his her they said will not
+""")
+COMMON_IN_OTHER_LANGUAGES = _words("""
+    und das dem ein eine einen mit nicht ist sich auf zum zur im auch nach bei wird hat sagte les des une est dans pour
+    avec que qui sur au aux et los las una por para con che non della gli il um uma com het een niet voor op och att
+    til og ikke jest nie na ve bir ile yang dengan
+""")
 
 NICKNAMES = [
     frozenset(group.split("/"))

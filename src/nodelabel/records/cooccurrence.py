@@ -9,6 +9,9 @@ from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.records.counts import Counts
 from nodelabel.records.engine import Frame
 
+FEWEST_FOR_CHI_SQUARED = 5  # joint documents
+LARGEST_CHANCE = 0.01
+
 
 def normal_bound(p: float) -> float:
     """The z that a standard normal variable exceeds, in either direction, with probability `p`."""
@@ -21,7 +24,11 @@ def chi_squared_threshold(p: float, entities: int | None = None) -> float:
     >>> round(chi_squared_threshold(0.01, 2000), 2)
     34.19
     """
-    return normal_bound(p / max(1, entities * (entities - 1) // 2 if entities else 1)) ** 2
+    return normal_bound(p / pair_count(entities or 0)) ** 2
+
+
+def pair_count(entities: int) -> int:
+    return max(1, entities * (entities - 1) // 2)
 
 
 def significant_pairs(counts: Counts, threshold: float) -> Frame:
@@ -39,6 +46,20 @@ def significant_pairs(counts: Counts, threshold: float) -> Frame:
     return scored.filter(nw.col("chi_squared") >= threshold)
 
 
+def unlikely_by_chance(joint: Ints, one: Ints, other: Ints, documents: int, level: float) -> Bools:
+    """Which pairs stand up to an exact test, which those with too few documents for chi-squared must pass.
+
+    The chance of k joint documents or more is at most C(one, k) C(other, k) / C(documents, k). `level` is that of the
+    surest pair; the nth surest has n times as much, which bounds the share of false links (Benjamini and Hochberg).
+    """
+    chance = (joint < FEWEST_FOR_CHI_SQUARED).astype(np.float64)
+    for k in range(min(FEWEST_FOR_CHI_SQUARED - 1, documents)):
+        chance *= np.where(joint > k, (one - k) / (k + 1) * (other - k) / (documents - k), 1)
+    ordered = np.sort(chance)
+    passing = ordered[ordered <= np.minimum(level * np.arange(1, len(chance) + 1), LARGEST_CHANCE)]
+    return chance <= passing.max(initial=0)
+
+
 def thin(source: Ints, target: Ints, strength: Floats, target_degree: float) -> Bools:
     """The strongest edges, as many as keep the mean of ln(degree + 1) at or below the target.
 
@@ -47,6 +68,8 @@ def thin(source: Ints, target: Ints, strength: Floats, target_degree: float) -> 
     >>> thin(np.array([0, 1, 2]), np.array([1, 2, 3]), np.array([9.0, 1.0, 5.0]), 0.7).tolist()
     [True, False, True]
     """
+    if target_degree == np.inf:
+        return np.ones(len(strength), bool)
     order = np.argsort(-strength)
     ends = np.column_stack([source[order], target[order]]).ravel()
     degrees = np.bincount(ends)
