@@ -4,7 +4,7 @@ BIN = .venv/bin
 .PHONY: demo test check benchmarks
 
 demo: .venv/made-with-package
-	$(BIN)/python examples/simulate_company.py demo
+	$(BIN)/python examples/people_in_the_news.py demo
 	$(BIN)/nodelabel predict demo/edges.csv demo/labels.csv --out demo/predictions.csv --report demo/report.html
 	@head -n 6 demo/predictions.csv
 

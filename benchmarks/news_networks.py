@@ -5,20 +5,19 @@
 The stores stay in FOLDER, so that the name model runs once.
 """
 
-import math
 import random
 import sys
 from pathlib import Path
 
 import nodelabel as nl
 from benchmarks.harness import INPUTS, SHARED
+from nodelabel.datasets.rebuild import LABELLING_TOPICS
 
-LOOSE = {"min_mentions": 3, "min_cooccurrence": 2, "min_tagged": 2, "label_p": 0.05, "target_degree": math.inf}
-FIVE = "elections,coronavirus,impeachment,race_and_racism,supreme_court"
+FIVE = ",".join(LABELLING_TOPICS["allsides"])
 NETWORKS = [
-    ("BBC, defaults", "bbc", {}),
-    ("BBC, loose", "bbc", LOOSE),
-    ("BBC, loose, disjoint", "bbc", LOOSE | {"disjoint_labels": True}),
+    ("BBC, the paper's settings", "bbc", {"preset": "paper"}),
+    ("BBC", "bbc", {}),
+    ("BBC, disjoint", "bbc", {"disjoint_labels": True}),
     ("AllSides", "allsides_2019_2020", {"topics": FIVE}),
     ("AllSides, disjoint", "allsides_2019_2020", {"topics": FIVE, "disjoint_labels": True}),
 ]
@@ -43,7 +42,9 @@ def main(folder: Path) -> None:
             for row in rows:
                 if row["task"] in network.summary["classes"]:
                     errors.setdefault(row["method"], []).append(row["error"])
-            print({method: round(100 * sum(each) / len(each), 1) for method, each in errors.items()}, flush=True)
+            print({method: round(100 * sum(each) / len(each), 1) for method, each in errors.items()})
+            [auto] = nl.compare(network.edges, network.labels, methods="auto").table.to_pylist()
+            print(f"auto, all topics at once: {auto['error']:.1%}", flush=True)
 
 
 if __name__ == "__main__":

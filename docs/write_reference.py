@@ -118,7 +118,8 @@ def api_page() -> str:
     lines = [API_INTRODUCTION, "## Verbs", ""]
     for name in VERBS:
         lines += entry(f"nl.{name}", getattr(nl, name))
-    for package, names in (("news", ("crawl", "add", "network", "who")), ("simulate", ("network", "log"))):
+    packages = {"news": ("crawl", "add", "network", "who"), "datasets": ("load",), "simulate": ("network", "log")}
+    for package, names in packages.items():
         for name in names:
             lines += entry(f"nl.{package}.{name}", getattr(getattr(nl, package), name))
     lines += [

@@ -104,13 +104,13 @@ def reading(articles: list[dict]) -> Row:
         news.add(articles, store)
         cooccur([(1, "warm"), (1, "up")])
         start = time.perf_counter()
-        ours = news.network(store)
+        ours = news.network(store, preset="paper")
         middle = time.perf_counter()
         with closing(sqlite3.connect(store)) as opened:
             query = "SELECT title, text FROM articles JOIN scans ON id = article WHERE story = id"
             texts = [full_text(*row) for row in opened.execute(query)]
     people, _ = match_names(names_from_every_sentence(texts, NameModel()))
-    theirs = cooccur([(number, person) for number, named in enumerate(people) for person in [*named, None]])
+    theirs = cooccur([(n, person) for n, named in enumerate(people) for person in [*named, None]], preset="paper")
     end = time.perf_counter()
     note = (
         f"edges: {_agreement(ours.edges, theirs.edges)}; all significant links: {_agreement(ours.links, theirs.links)}"

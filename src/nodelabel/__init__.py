@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from nodelabel import datasets as datasets
     from nodelabel import news as news
     from nodelabel import simulate as simulate
     from nodelabel.api.compare import compare as compare
@@ -48,7 +49,7 @@ _HOMES = {
     "NodelabelError": "core.errors",
     "NotApplicableError": "core.errors",
 }
-_PACKAGES = ("news", "simulate")
+_PACKAGES = ("datasets", "news", "simulate")
 __all__ = list(_HOMES)
 
 

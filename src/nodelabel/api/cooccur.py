@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -13,83 +12,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodelabel.api.result import Result
-from nodelabel.core.errors import InputError, counted
+from nodelabel.core.errors import InputError
 from nodelabel.core.progress import progress
 from nodelabel.dataset.aliases import load_aliases
-from nodelabel.dataset.options import Path, Source
-from nodelabel.io.formats.folders import write_folder
-from nodelabel.io.paths import user_path
+from nodelabel.dataset.options import Source
 from nodelabel.io.table import Table
 from nodelabel.records.counts import count_on_engine
 from nodelabel.records.counts_in_memory import count_in_memory
 from nodelabel.records.engine import Frame, is_spark_frame, open_engine
 from nodelabel.records.linking import Linked, link
 from nodelabel.records.mentions import Columns, Mentions, read_mentions
-from nodelabel.records.tags import LOCATION, TOPIC, tag_table
+from nodelabel.records.tags import tag_table
 from nodelabel.records.thresholds import Settings
-
-FEW_NODES = 100  # below this, methods cannot be told apart
-
-
-@dataclass(eq=False, repr=False)
-class LabelledNetwork(Result):
-    """`table` holds the edges. `predict` and `compare` take `edges` and `labels` as they are.
-
-    `labels` and `locations` have each node's strongest topic and location, and `other_labels` the same for each
-    further kind of tag. `topics` has a row for every significant topic of each node.
-    """
-
-    nodes: pa.Table
-    labels: pa.Table
-    locations: pa.Table
-    associations: pa.Table
-    links: pa.Table
-    topics: pa.Table
-    other_labels: dict[str, pa.Table]
-
-    @property
-    def edges(self) -> pa.Table:
-        return self.table
-
-    def files(self) -> dict[str, pa.Table]:
-        names = "edges", "labels", "topics", "nodes", "locations", "associations"
-        others = {f"labels-{kind}.csv": labels for kind, labels in self.other_labels.items()}
-        return {f"{name}.csv": getattr(self, name) for name in names} | others
-
-    def write(self, path: Path, *, overwrite: bool = False, keep: Collection[str] = ()) -> list[str]:
-        """Write the tables into a folder, which is made if need be. None is replaced until all are whole.
-
-        A file that an earlier call did not write, or that has changed since, is replaced only with `overwrite`.
-        The files named in `keep` are left as they are.
-        """
-        files = {name: table for name, table in self.files().items() if name not in keep}
-        return write_folder(user_path(path), files, overwrite=overwrite)
-
-    def summary_lines(self) -> list[str]:
-        summary, settings = self.summary, self.summary["settings"]
-        documents, entities = summary["nouns"]
-        significant, thinned, connected = (
-            f"{counted(s['nodes'], 'nodes')}, {counted(s['edges'], 'edges')}" for s in summary["steps"]
-        )
-        classes = ", ".join(f"{label} {count:,}" for label, count in list(summary["classes"].items())[:8])
-        return [
-            f"Read {summary['input']}: {counted(summary['documents'], documents)} "
-            f"with {counted(summary['entities'], entities)}.",
-            f"  In at least {counted(settings['min_mentions'], documents)}: "
-            f"{counted(summary['frequent_entities'], entities)}",
-            f"  Together in at least {settings['min_cooccurrence']}: {counted(summary['frequent_pairs'], 'pairs')}",
-            f"  Significant (chi-squared from {summary['threshold']:.4g}): {significant}",
-            f"  After the degree filter (from {summary['final_threshold']:.4g}): {thinned}",
-            *([] if settings["all_components"] else [f"  Largest component: {connected}"]),
-            f"  With a significant topic: {counted(summary['labelled'], 'nodes')}"
-            + (f" ({classes}{', ...' * (len(summary['classes']) > 8)})" if classes else ""),
-            *(
-                f"  With a significant {kind}: {counted(labels.num_rows, 'nodes')}, in labels-{kind}.csv"
-                for kind, labels in self.other_labels.items()
-            ),
-            *summary["notes"],
-        ]
+from nodelabel.results.labelled_network import LabelledNetwork, network_fields
 
 
 def cooccur(
@@ -146,7 +81,7 @@ def cooccur(
             read_mentions(mentions, tags, columns, load_aliases(aliases), header), chosen, engine, master
         )
     name = str(mentions) if isinstance(mentions, str | os.PathLike) else "the mentions"
-    return LabelledNetwork(**result_fields(linked, name, ("documents", "entities"), tags is not None))
+    return LabelledNetwork(**network_fields(linked, name, ("documents", "entities"), tags is not None))
 
 
 def link_mentions(
@@ -198,68 +133,3 @@ def _link_spark_frames(
                 tagged.append(typed.join(spark.frame(tag_table(distinct, kind, column)), "cell").drop("cell"))
                 held = nw.concat([held, typed.select("document", entity=nw.lit(None, nw.String))])
         return link(spark, partial(count_on_engine, spark, held, nw.concat(tagged)), settings)
-
-
-def result_fields(linked: Linked, name: str, nouns: tuple[str, str], has_tags: bool) -> dict[str, Any]:
-    """The fields of a `LabelledNetwork`. `nouns` are what its summary calls documents and entities."""
-    others = dict(linked.strongest)
-    labels, locations = others.pop(TOPIC), others.pop(LOCATION)
-    classes = sorted(pc.value_counts(labels["label"]).to_pylist(), key=lambda row: (-row["counts"], row["values"]))
-    summary = {
-        "input": name,
-        "nodes": linked.nodes.num_rows,
-        "edges": linked.edges.num_rows,
-        "labelled": labels.num_rows,
-        "classes": {row["values"]: row["counts"] for row in classes},
-        "other_labels": {kind: table.num_rows for kind, table in others.items()},
-        **linked.facts,
-        "nouns": list(nouns),
-        "settings": linked.settings.as_json(),
-        "chosen": list(linked.settings.chosen),
-    }
-    summary["notes"] = _notes(summary, linked.settings, nouns[0], has_tags)
-    shared = {name: getattr(linked, name) for name in ("nodes", "associations", "links", "topics")}
-    own = {"table": linked.edges, "summary": summary, "labels": labels, "locations": locations, "other_labels": others}
-    return own | shared
-
-
-def _notes(summary: dict[str, Any], settings: Settings, documents: str, has_tags: bool) -> list[str]:
-    notes = []
-    if chosen := settings.chosen:
-        values = ", ".join(f"`{name}={value}`" for name, value in chosen.items())
-        notes.append(f"Chosen to suit these {documents}: {values}. For the paper's settings use `preset='paper'`.")
-    if crowded := summary["crowded_documents"]:
-        notes.append(
-            f"Left out {counted(crowded, documents)} with more than {settings.max_entities} names (`max_entities`)."
-        )
-    if settings.disjoint_labels:
-        notes.append(f"Links and the counts above come from half of the {documents}, and labels from the other half.")
-    if summary["nodes"] < FEW_NODES and (remedy := _remedy(summary, settings, documents)):
-        notes.append(f"Little survived. {remedy}")
-    if has_tags and 2 * summary["labelled"] < summary["nodes"]:
-        notes.append("Most nodes have no significant topic. Raise `label_p` or lower `min_tagged` to label more.")
-    return notes
-
-
-def _remedy(summary: dict[str, Any], settings: Settings, documents: str) -> str | None:
-    """Name the option of the step that lost the largest share, if any lost more than half."""
-    significant, thinned, connected = summary["steps"]
-    frequent, pairs = summary["frequent_entities"], summary["frequent_pairs"]
-    steps = [  # (before, after, remedy); n pairs can join at most 2n entities
-        (frequent, min(frequent, pairs * 2), "Lower `min_cooccurrence`." if settings.min_cooccurrence > 1 else None),
-        (
-            pairs,
-            significant["edges"],
-            f"Raise `link_p`{', use `bonferroni=False`' * settings.bonferroni} or add {documents}.",
-        ),
-        (significant["nodes"], thinned["nodes"], "Raise `target_degree` (inf turns the filter off)."),
-        (
-            thinned["nodes"],
-            connected["nodes"],
-            "Lower `min_cooccurrence`, raise `target_degree` or use `all_components=True`.",
-        ),
-    ]
-    if frequent < FEW_NODES and settings.min_mentions > 1:
-        steps.insert(0, (summary["entities"], frequent, "Lower `min_mentions` and `min_cooccurrence`."))
-    losses = [(after / before, remedy) for before, after, remedy in steps if remedy and 2 * after < before]
-    return min(losses, key=lambda loss: loss[0])[1] if losses else None

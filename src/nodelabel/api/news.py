@@ -6,7 +6,7 @@ import asyncio
 import math
 import re
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodelabel.api.news_results import Added, Crawled, NewsNetwork, Person
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.extras import require
 from nodelabel.dataset.aliases import read_aliases, review_table
@@ -24,6 +23,8 @@ from nodelabel.io.dates import read_bound
 from nodelabel.news.model import DEFAULT_MODEL, ENGLISH_MODELS, NameModel
 from nodelabel.news.store import IN_PERIOD, Store, open_store, scalar
 from nodelabel.records.tags import LOCATION, TOPIC
+from nodelabel.results.labelled_network import network_fields
+from nodelabel.results.news import Added, Crawled, NewsNetwork, Person
 
 if TYPE_CHECKING:
     from nodelabel.news.matching import Overrides
@@ -75,7 +76,7 @@ def crawl(
         start = time.monotonic()
         summary: dict[str, Any] = _outside_event_loop(one_round) | {"store": str(store), "notes": notes}
         failures = {"feed": list(summary["failures"]), "error": list(summary["failures"].values())}
-        result = Crawled(pa.table(failures, pa.schema({"feed": pa.string(), "error": pa.string()})), summary)
+        result = Crawled(pa.table(failures, pa.schema({"feed": pa.string(), "error": pa.string()})), **summary)
         if on_round:
             on_round(result)
         done += 1
@@ -140,14 +141,15 @@ def add(
     }
     table = Articles(articles, chosen, day_first)
     with open_store(store, create=True) as opened:
-        counts = table.store_in(opened) | {"articles": scalar(opened, "SELECT count(*) FROM articles")}
-    summary: dict[str, Any] = {"input": table.name, "store": str(store), **counts, "notes": []}
+        counts = table.store_in(opened)
+        counts["articles"] = scalar(opened, "SELECT count(*) FROM articles")
+    notes = []
     if (kind := counts.pop("tag_kind")) not in (None, TOPIC, LOCATION):
-        summary["notes"].append(
+        notes.append(
             f"These tags are a kind of label of their own, {kind!r}, which `news network` writes to labels-{kind}.csv. "
             "If they are topics, add the file again with `tag_kind='topic'`."
         )
-    return Added(pa.Table.from_pylist([counts]), summary)
+    return Added(pa.Table.from_pylist([counts]), table.name, str(store), **counts, tag_kind=kind, notes=notes)
 
 
 def network(
@@ -185,7 +187,7 @@ def network(
     >>> people.write("march")  # doctest: +SKIP
     """
     require(*_READER, extra="news")
-    from nodelabel.api.cooccur import link_mentions, result_fields
+    from nodelabel.api.cooccur import link_mentions
     from nodelabel.news.people import find_people, mentions_of, people_by_article, stories_between
     from nodelabel.records.thresholds import Settings
 
@@ -200,7 +202,7 @@ def network(
             people_by_article(opened, cast.people, *window),
             _language_warnings(opened, model, *window),
         )
-        counts = {
+        counts: dict[str, Any] = {
             "names_merged": sum(merged for _, _, merged, _ in cast.review),
             "near_misses": sum(not merged for _, _, merged, _ in cast.review),
             "warnings": warnings,
@@ -213,9 +215,8 @@ def network(
     linked = link_mentions(mentions, chosen)
     merges = sorted({(person, name.text) for person, name in cast.spellings if not name.lone and name.text != person})
     table = pa.table({"alias": [text for _, text in merges], "name": [person for person, _ in merges]})
-    fields = result_fields(linked, str(store), ("stories", "people"), True)
-    fields["summary"] |= counts
-    return NewsNetwork(**fields, mentions=by_article, merges=table, review=review_table(cast.review))
+    fields = network_fields(linked, str(store), ("stories", "people"), True)
+    return NewsNetwork(**fields, **counts, mentions=by_article, merges=table, review=review_table(cast.review))
 
 
 def who(
@@ -251,26 +252,19 @@ def who(
     for (meant, written), count in cast.spellings.items():
         if meant == person:
             spellings[written.text] = max(count, spellings[written.text])
-    tags = linked.associations.filter(pc.field("node") == person).to_pylist()
+    tags = defaultdict(list)
+    for row in linked.associations.filter(pc.field("node") == person).to_pylist():
+        tags[row["kind"]].append({"tag": row["tag"], "stories": row["documents"], "score": row["score"]})
     links = linked.links.filter((pc.field("source") == person) | (pc.field("target") == person))
-    summary = {
-        "name": person,
-        "stories": articles.num_rows,
-        "aliases": [
-            text for text, _ in sorted(spellings.items(), key=lambda pair: (-pair[1], pair[0])) if text != person
-        ],
-        **{
-            f"{kind}s": [
-                {"tag": t["tag"], "stories": t["documents"], "score": t["score"]} for t in tags if t["kind"] == kind
-            ]
-            for kind in (TOPIC, LOCATION)
-        },
-        "other_labels": [
-            {"kind": t["kind"], "tag": t["tag"], "stories": t["documents"], "score": t["score"]}
-            for t in tags
-            if t["kind"] not in (TOPIC, LOCATION)
-        ],
-        "links": [
+    return Person(
+        articles,
+        name=person,
+        stories=articles.num_rows,
+        aliases=sorted(spellings.keys() - {person}, key=lambda text: (-spellings[text], text)),
+        topics=tags.pop(TOPIC, []),
+        locations=tags.pop(LOCATION, []),
+        other_labels=dict(tags),
+        links=[
             {
                 "name": row["target" if row["source"] == person else "source"],
                 "stories": row["documents"],
@@ -278,11 +272,9 @@ def who(
             }
             for row in links.sort_by([("chi_squared", "descending")]).to_pylist()
         ],
-        "articles": articles.to_pylist(),
-        "others": others[:20],
-        "notes": [],
-    }
-    return Person(articles, summary)
+        articles=articles.to_pylist(),
+        others=others[:20],
+    )
 
 
 def _seconds(value: str | float, option: str, *, zero_ok: bool = False) -> float:

@@ -13,7 +13,7 @@ from nodelabel.cli.output import check_destinations, print_summary
 from nodelabel.io.paths import user_path
 
 if TYPE_CHECKING:
-    from nodelabel.api.cooccur import LabelledNetwork
+    from nodelabel.results.labelled_network import LabelledNetwork
 
 FILES = ("edges.csv", "labels.csv", "topics.csv", "nodes.csv", "locations.csv", "associations.csv")
 
@@ -122,5 +122,4 @@ def deliver_folder(
     if user_path(out).is_dir():  # some names come from the data
         check_destinations([Path(out, name) for name in files], inputs)
     notes = result.write(out, overwrite=overwrite, keep=keep)
-    result.summary["notes"] += [*notes, f"Wrote {', '.join(files)} to {out}."]
-    print_summary(result, as_json)
+    print_summary(result, as_json, [*notes, f"Wrote {', '.join(files)} to {out}."])

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import narwhals as nw
 import numpy as np
@@ -29,6 +28,27 @@ from nodelabel.records.thresholds import ENOUGH_NODES, MAIN_COMPONENT, SMALL_COR
 from nodelabel.records.topic_odds import significant_tags
 
 
+@dataclass(frozen=True)
+class Step:
+    step: str
+    nodes: int
+    edges: int
+
+
+@dataclass(frozen=True)
+class Funnel:
+    """How much each step kept. The thresholds are of chi-squared, before and after the degree filter."""
+
+    documents: int
+    crowded_documents: int
+    entities: int
+    frequent_entities: int
+    frequent_pairs: int
+    threshold: float
+    final_threshold: float
+    steps: list[Step]
+
+
 @dataclass(frozen=True, eq=False)
 class Linked:
     edges: pa.Table  # source, target, weight
@@ -38,7 +58,7 @@ class Linked:
     associations: pa.Table  # node, kind, tag, documents, log_odds, score; also for entities outside the network
     links: pa.Table  # source, target, documents, chi_squared: all significant pairs, before the degree filter
     settings: Settings  # as they were chosen
-    facts: dict[str, Any]
+    funnel: Funnel
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +110,7 @@ def link(
         associations,
         pa.table(ends | {"documents": pairs.joint.astype(np.int64), "chi_squared": pairs.strength}),
         settings,
-        _facts(engine, pairs),
+        _funnel(engine, pairs),
     )
 
 
@@ -120,20 +140,20 @@ def _pairs(engine: Engine, counts: Counts, settings: Settings, names: pa.Array |
     return _Pairs(settings, counts, threshold, nodes, source, target, joint, strength, thinned, kept)
 
 
-def _facts(engine: Engine, pairs: _Pairs) -> dict[str, Any]:
+def _funnel(engine: Engine, pairs: _Pairs) -> Funnel:
     counts, thinned = pairs.counts, pairs.thinned
     steps = {"significant": np.ones_like(thinned), "thinned": thinned, "connected": pairs.kept}
     was_thinned = thinned.any() and not thinned.all()
-    return {
-        "documents": counts.documents,
-        "crowded_documents": counts.crowded,
-        "entities": counts.distinct_entities,
-        "frequent_entities": pairs.nodes.num_rows,
-        "frequent_pairs": engine.collect(counts.pairs.select(nw.len()))[0][0].as_py(),
-        "threshold": pairs.threshold,
-        "final_threshold": float(pairs.strength[thinned].min()) if was_thinned else pairs.threshold,
-        "steps": [{"step": name, "nodes": pairs.size(kept), "edges": int(kept.sum())} for name, kept in steps.items()],
-    }
+    return Funnel(
+        documents=counts.documents,
+        crowded_documents=counts.crowded,
+        entities=counts.distinct_entities,
+        frequent_entities=pairs.nodes.num_rows,
+        frequent_pairs=engine.collect(counts.pairs.select(nw.len()))[0][0].as_py(),
+        threshold=pairs.threshold,
+        final_threshold=float(pairs.strength[thinned].min()) if was_thinned else pairs.threshold,
+        steps=[Step(name, pairs.size(kept), int(kept.sum())) for name, kept in steps.items()],
+    )
 
 
 def _degrees(source: Ints, target: Ints, size: int) -> Ints:
