@@ -176,12 +176,10 @@ def test_enron_counts(shared, cli):
 
 
 def test_most_of_enrons_aliases_are_suggested(shared):
-    from nodelabel.dataset.alias_hints import suggest_aliases
-
     folder = shared / "transactions/enron"
     person = pd.read_csv(folder / "aliases.csv").set_index("alias").node.to_dict()
-    hints = suggest_aliases(nl.load(folder / "transactions.csv.gz"))
-    right = sum(person.get(one, one) == person.get(other, other) for one, other, _ in hints)
+    hints = nl.describe(folder / "transactions.csv.gz").alias_suggestions
+    right = sum(person.get(hint.alias, hint.alias) == person.get(hint.node, hint.node) for hint in hints)
     assert right >= 0.7 * len(person)
     assert right >= 0.8 * len(hints)
 

@@ -11,7 +11,6 @@ from email.utils import getaddresses
 import pytest
 
 import nodelabel as nl
-from nodelabel.dataset.alias_hints import suggest_aliases
 from nodelabel.io.mail import is_mail, reader, sources
 from nodelabel.io.mail.headers import read_header
 
@@ -64,7 +63,7 @@ def test_an_mbox_may_be_cut_anywhere(size, file, monkeypatch):
     monkeypatch.setattr(sources, "BATCH_BYTES", size)
     monkeypatch.setattr(sources, "CHUNK_BYTES", 61)
     batches = sources.plan_batches(file("big.mbox", "\n" + mbox(MESSAGES)))
-    found = [message.subject for batch in batches for message in sources.read_batch(batch, True).messages]
+    found = [message.subject for batch in batches for message in sources.read_batch(batch, "").messages]
     assert len(batches) > 2
     assert found == [str(number) for number in range(24)]
 
@@ -153,7 +152,7 @@ def test_aliases_are_suggested_and_merged(file):
     senders = ["=?utf-8?q?Zo=C3=AB_Roe?= <z@x.org>", "Roe, Zoe <zr@home.net>", "john.doe@x.org", "j.doe@x.org"]
     senders += ["info@x.org", "info@y.org", "mary.doe@x.org", "ann+shop@x.org", "ann@x.org"]
     path = file("m.mbox", mbox(map(message, senders)))
-    pairs = {pair[:2] for pair in suggest_aliases(nl.load(path))}
+    pairs = {(hint.alias, hint.node) for hint in nl.describe(path).alias_suggestions}
     assert pairs == {("z@x.org", "zr@home.net"), ("j.doe@x.org", "john.doe@x.org"), ("ann+shop@x.org", "ann@x.org")}
     assert edges(path, aliases={"ZR@home.net": "z@x.org"})["z@x.org", "b@x.org"] == 2
 

@@ -17,6 +17,7 @@ from nodelabel.core.progress import progress
 from nodelabel.dataset.aliases import load_aliases
 from nodelabel.dataset.options import Source
 from nodelabel.io.table import Table
+from nodelabel.io.transactions import DROPPED
 from nodelabel.records.counts import count_on_engine
 from nodelabel.records.counts_in_memory import count_in_memory
 from nodelabel.records.engine import Frame, is_spark_frame, open_engine
@@ -123,6 +124,8 @@ def _link_spark_frames(
         if aliases:
             mains = spark.frame(pa.table({"entity": list(aliases), "main": list(aliases.values())}))
             held = held.join(mains, "entity", "left").select("document", entity=nw.coalesce("main", "entity"))
+            if DROPPED in aliases.values():
+                held = held.with_columns(entity=nw.when(nw.col("entity") != DROPPED).then("entity"))
         tagged = [held.head(0).rename({"entity": "tag"})]
         if tags is not None:
             document, kinds = columns.of_tags(heading(tags, "the tags"), document)

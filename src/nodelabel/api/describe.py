@@ -8,7 +8,8 @@ from typing import Unpack
 import numpy as np
 import pyarrow as pa
 
-from nodelabel.dataset.alias_hints import suggest_aliases
+from nodelabel.dataset.alias_hints import review_aliases
+from nodelabel.dataset.aliases import read_aliases, review_table
 from nodelabel.dataset.load import load, load_labelled
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.results.description import AliasSuggestion, Description, Mixing, Shape
@@ -21,6 +22,7 @@ def describe(data: Source, labels: Source = None, **options: Unpack[ReadOptions]
 
     These are Tables 3 and 4 of Ali et al. Components and degrees ignore direction. Cuts count only the edges with a
     label at both ends. The summary also says what was dropped in reading, and which ids look like aliases.
+    The result's `review` has those by person, with the near misses, and the option `aliases` takes it as it is.
 
     >>> describe([("a", "b", 3), ("b", "c", 1)], {"a": "red", "b": "red", "c": "blue"}).summary["irregularity"]
     0.25
@@ -31,10 +33,13 @@ def describe(data: Source, labels: Source = None, **options: Unpack[ReadOptions]
         dataset, known = load_labelled(data, labels, options, one_class_ok=True)
     network = dataset.network
     overview, shape = Overview.of(dataset), Shape.of(network)
-    aliases = [AliasSuggestion(*found) for found in suggest_aliases(dataset)]
+    given = read_aliases(options.get("aliases"))
+    review = review_table(review_aliases(dataset, known, given))
+    merges = (row for row in review.to_pylist() if row["merge"] == "yes" and row["alias"] not in given.merged)
+    aliases = [AliasSuggestion(row["alias"], row["node"], row["evidence"]) for row in merges]
     if known is None:
         table = pa.Table.from_pylist([{"nodes": network.size, "edges": network.edge_count} | asdict(shape)])
-        return Description(table, overview, shape, aliases, None, dataset, None)
+        return Description(table, overview, shape, aliases, review, None, dataset, None)
 
     cuts = Cuts.of(network.adjacency, known)
     unmeasured = np.full(len(known.classes), not cuts.total)
@@ -57,4 +62,4 @@ def describe(data: Source, labels: Source = None, **options: Unpack[ReadOptions]
         irregularity_by_chance=float(cuts.by_chance.sum() / 2) if cuts.total else None,
         per_class=table.to_pylist(),
     )
-    return Description(table, overview, shape, aliases, mixing, dataset, known)
+    return Description(table, overview, shape, aliases, review, mixing, dataset, known)

@@ -6,6 +6,7 @@ from typing import Unpack
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nodelabel.dataset.logs import open_log
 from nodelabel.dataset.options import ReadOptions, Source
@@ -33,6 +34,7 @@ def network(data: Source, *, binary: bool = False, **options: Unpack[ReadOptions
         weight = (np.ones(len(weight)) if binary else weight).astype(np.int64)
     table = pa.table({"source": records.log.ids.take(source), "target": records.log.ids.take(target), "weight": weight})
     overview = Overview.of_log(log, len(weight), bool(len(weight) and weight.min() < weight.max()))
-    if unlinked := len(log.ids) - len(np.union1d(source, target)):
+    linked = pc.is_in(log.ids, records.log.ids.take(np.union1d(source, target)))
+    if unlinked := linked.false_count:
         overview.notes.append(f"Nodes that have no edge, and so are not in the table: {unlinked:,}.")
     return EdgeList(table, overview)

@@ -61,6 +61,7 @@ reading = combine(
     click.option("--until", metavar="DATE", help="Use records up to this time."),
     click.option("--day-first/--month-first", default=None, help="How to read dates such as 01/02/2024."),
     click.option("--min-messages", type=click.IntRange(1), metavar="N", help="Link nodes with at least N records."),
+    click.option("--all-mail", is_flag=True, default=None, help="Keep drafts, spam, deleted mail and robots."),
 )
 labelling = combine(
     _column("node", "node ids in LABELS"),

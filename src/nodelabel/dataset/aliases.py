@@ -1,6 +1,5 @@
 """Ids that name the same node."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -17,6 +16,9 @@ MAIN_NAMES = frozenset(
 _ADDRESS_NAMES = frozenset({"address", "email"})
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "x"), True) | dict.fromkeys(("no", "n", "false", "0", ""), False)
 
+Review = list[tuple[str, str, bool, str]]
+"""Rows of a node, another id, whether to merge them, and the evidence."""
+
 
 @dataclass(frozen=True)
 class AliasFile:
@@ -25,8 +27,8 @@ class AliasFile:
     alone: list[str] = field(default_factory=list)  # ids that are given as their own alias
 
 
-def review_table(rows: Iterable[tuple[str, str, bool, str]]) -> pa.Table:
-    """The file in which a user checks who is who, from (node, alias, whether to merge, evidence) rows.
+def review_table(rows: Review) -> pa.Table:
+    """The file in which a user checks who is who.
 
     It is grouped by node, with the merges before the near misses, and `read_aliases` takes it as it is.
     """

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nodelabel.core.errors import InputError
 from nodelabel.core.jit import expect_kernels
@@ -27,6 +28,7 @@ from nodelabel.io.ids import number_ids, sort_ids
 from nodelabel.io.mail import is_mail
 from nodelabel.io.paths import user_path
 from nodelabel.io.table import Table
+from nodelabel.io.transactions import DROPPED
 
 
 def read_network(data: Source, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
@@ -102,6 +104,11 @@ def _from_edges(edges: EdgeList, kind: str, options: ReadOptions, aliases: dict[
     if aliases:
         ids, (merged,) = sort_ids(*number_ids(resolve_aliases(ids, aliases)))
         source, target = merged[source], merged[target]
+        if DROPPED in aliases.values() and (dropped := pc.index(ids, DROPPED).as_py()) >= 0:
+            kept = (source != dropped) & (target != dropped)
+            source, target = (end[kept] - (end[kept] > dropped) for end in (source, target))
+            ids = pa.concat_arrays([ids[:dropped], ids[dropped + 1 :]])
+            edges = replace(edges, weight=None if edges.weight is None else edges.weight[kept])
     directed = options.get("directed")
     if directed and edges.directed is False and kind != "edge table":  # each undirected edge runs both ways
         source, target = np.concatenate([source, target]), np.concatenate([target, source])
@@ -112,5 +119,7 @@ def _from_edges(edges: EdgeList, kind: str, options: ReadOptions, aliases: dict[
     loops = source == target
     zeros = 0 if edges.weight is None else int(np.count_nonzero((edges.weight == 0) & ~loops))
     counts = {"rows": len(source), "self_loops": int(np.count_nonzero(loops)), "zero_weights": zeros}
+    if len(source) < len(edges.source):
+        counts["rows_dropped_by_aliases"] = len(edges.source) - len(source)
     counts["repeats_added_up"] = len(source) - counts["self_loops"] - zeros - network.edge_count
     return Dataset(network, aliases=aliases, reading=Reading(edges.name, kind, counts), node_table=node_table)

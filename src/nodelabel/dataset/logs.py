@@ -21,10 +21,10 @@ from nodelabel.dataset.options import ReadOptions, Source, refuse_once_loaded, r
 from nodelabel.io.columns import log_columns
 from nodelabel.io.paths import user_path
 from nodelabel.io.table import Table
+from nodelabel.io.transactions import DROPPED, LIST_PREFIX, Transactions
 
 if TYPE_CHECKING:
     from nodelabel.core.network import Network
-    from nodelabel.io.transactions import Transactions
     from nodelabel.records.deliveries import Deliveries, Survey
 
 HEADER_WORDS = log_columns.HEADER_WORDS
@@ -135,7 +135,7 @@ class OpenLog:
 
     records: LogRecords
     deliveries: Deliveries
-    ids: pa.Array  # of the nodes with a record in the window
+    ids: pa.Array  # of the nodes with a record in the window, without mailing lists
     aliases: dict[str, str]
     reading: Reading
 
@@ -181,10 +181,19 @@ def open_log(data: Source, options: ReadOptions, aliases: dict[str, str] | None 
         survey = survey_log(engine, log, (since, until))
         records = LogRecords(log, survey, (since, until), options.get("directed") is not False, min_messages or 1)
         deliveries = Deliveries(engine, log, survey, records.window)
-        ids = log.ids.take(deliveries.active_nodes())
+        in_use = deliveries.count()
+        counts = {**log.counts, "repeats": survey.rows_in_use - in_use, **survey.counts}
+        active = deliveries.active_nodes()
+        if DROPPED in aliases.values() and (dropped := pc.index(log.ids, DROPPED).as_py()) in active:
+            active = active[active != dropped]
+            records = replace(records, nodes=active)
+            deliveries = replace(deliveries, nodes=active)
+            counts["rows_dropped_by_aliases"] = in_use - deliveries.count()
+        ids = log.ids.take(active)
+        if log.has_lists:
+            ids = ids.filter(pc.invert(pc.starts_with(ids, LIST_PREFIX)))
         if not len(ids):
             raise InputError(f"{log.name} has no records between `since` and `until`. {_span(survey)}")
-        counts = {**log.counts, "repeats": survey.rows_in_use - deliveries.count(), **survey.counts}
         yield OpenLog(records, deliveries, ids, aliases, Reading(log.name, kind, counts, _notes(records, aliases)))
 
 
@@ -197,7 +206,7 @@ def _read(data: Source, options: ReadOptions, aliases: Mapping[str, str]) -> tup
     if is_mail(data):
         from nodelabel.io.mail.reader import read_mail
 
-        return read_mail(user_path(data), aliases, options.get("day_first")), "mail"
+        return read_mail(user_path(data), aliases, options.get("day_first"), bool(options.get("all_mail"))), "mail"
     header, decimal, sheet = options.get("header"), options.get("decimal"), options.get("sheet")
     words = EDGE_WORDS | HEADER_WORDS
     table = read_table(data, header_words=words, header=header, decimal=decimal, sheet=sheet, role="the log")
@@ -218,7 +227,7 @@ def _notes(records: LogRecords, aliases: Mapping[str, str]) -> list[str]:
         notes.append("The times are small numbers, read as seconds. If they are not times, use `time_column='none'`.")
     if log.amounts:
         notes.append(f"Numeric columns that give features: {', '.join(log.amounts)}.")
-    if aliases and not log.counts["aliases_merged"]:
+    if set(aliases.values()) - {DROPPED} and not log.counts["aliases_merged"]:
         notes.append("None of the aliases occurs in the log.")
     return notes
 

@@ -33,6 +33,7 @@ class ReadOptions(TypedDict, total=False):
     until: str | date | None
     day_first: bool | None
     min_messages: int | None
+    all_mail: bool | None
     engine: str | None
     master: str | None
 

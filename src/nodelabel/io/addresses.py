@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|<[^<>]*+>|\\.|mailto:|smtp:|[(),;:]|[^"<(),;:\\]++|.', re.DOTALL | re.I)
@@ -15,6 +16,8 @@ _USUAL_LIST = re.compile(rf"(?>{_USUAL_ENTRY.pattern})+\s*+")
 _ADDRESS = re.compile(
     r"""(?:"[^"]*+"|(?<![^\s<>\[\]{}|,;:"])[^\s<>\[\]{}|,;:"@]++)@(?:\[[^\]\s]*+\]|[^\s<>\[\]{}|,;:"@]++)"""
 )
+# Some archives write "sending from" or "mailing off" for the @, and then @ or | for several letters and the dot.
+LOSSY_ADDRESS = re.compile(r"(?<!\S)\S++ (?:@end[i|]ng [f|]rom|m@[il|]{3}[n@]g o[fi|]{2}) \S++")
 _SPELLED_AT = re.compile(r"(?<=\S) at (?=[\w-]++\.[\w.-]++(?:\s|$))")
 _SPACED_MARK = re.compile(r" ?([.@]) ?")
 _COMMENT = re.compile(r"\([^()]*+\)")
@@ -60,6 +63,12 @@ def parse_addresses(header: str) -> list[tuple[str, str]]:
     return found
 
 
+def name_words(text: str) -> list[str]:
+    """In lower case, without accents."""
+    bare = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    return re.findall(r"[^\W_]+", bare.casefold())
+
+
 def _split(header: str) -> list[_Entry]:
     entries, depth = [_Entry()], 0
     unclosed = header.count("(") > header.count(")")
@@ -99,6 +108,8 @@ def _rejoin(entries: list[_Entry]) -> list[_Entry]:
 def _read(entry: _Entry) -> tuple[list[str], str]:
     """An entry's addresses, and its other words."""
     text = entry.text
+    if lossy := LOSSY_ADDRESS.search(entry.angled or text):
+        return [lossy[0].lower()], _unquote(text.replace(lossy[0], ""))
     if entry.angled is not None:
         inner = _SPELLED_AT.sub("@", " ".join(_COMMENT.sub("", entry.angled).split()))
         inner = _SPACED_MARK.sub(r"\1", inner)

@@ -16,6 +16,8 @@ from nodelabel.io.dates import UNREAD, Precision, Times
 from nodelabel.io.ids import number_ids, sort_ids
 
 NOBODY = -1
+DROPPED = "-"  # an id that is an alias of this is left out
+LIST_PREFIX = "list:"
 MAIL_KINDS = ("to", "cc")  # bcc counts as cc: archives often copy one into the other
 
 
@@ -41,6 +43,7 @@ class Transactions:
     payments: bool = False  # then rows that differ in an amount are never repeats
     timed_by_id: bool = False  # then rows with one sender and `message` (unless negative) are one message
     may_repeat: bool = True  # false where each row is known to be a whole message of its own
+    has_lists: bool = False  # then the ids that start with LIST_PREFIX are mailing lists
     display_names: Mapping[str, str] = field(default_factory=dict)
     counts: Mapping[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()

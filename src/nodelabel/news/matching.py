@@ -9,12 +9,12 @@ from itertools import chain
 
 import numpy as np
 
+from nodelabel.io.transactions import DROPPED
 from nodelabel.news.company import CROWD, Company, incidence
 from nodelabel.news.merging import DOMINANT, Merger
 from nodelabel.news.names import Name, fold, parse_name
 from nodelabel.news.words import PARTICLES
 
-NOBODY = "-"
 FEWEST_PRECEDENTS = 3
 HEADLINE_LEAD = 5  # times as many stories
 HOUSEHOLD_NAME = 10  # precedents, after which a surname needs no company to be recognised
@@ -80,12 +80,12 @@ class _People:
 
         self.articles: Counter[str] = Counter()
         for group in merger.groups:
-            own = NOBODY if run_together.issuperset(group) else self.names[merger.main(group)].text
+            own = DROPPED if run_together.issuperset(group) else self.names[merger.main(group)].text
             person = next((self.chosen[n] for n in group if n in self.chosen), own)
             self.by_key.update((self.names[n].key, person) for n in group)
             self.articles[person] += sum(counts[n] for n in group)
         self.dropped = {
-            self.names[n].key for n, person in self.chosen.items() if person == NOBODY and n not in run_together
+            self.names[n].key for n, person in self.chosen.items() if person == DROPPED and n not in run_together
         }
         self.review = self._review(merger, overrides)
         self.number = {person: place for place, person in enumerate(self.articles)}
@@ -112,13 +112,13 @@ class _People:
             if number in why and name.text != person[number]
         }
         for number, name in enumerate(self.names):
-            if person[number] == NOBODY and number not in self.chosen:
-                rows[NOBODY, name.text] = True, "the surnames of other people, run together"
+            if person[number] == DROPPED and number not in self.chosen:
+                rows[DROPPED, name.text] = True, "the surnames of other people, run together"
         for alias, main in overrides.aliases.items():
             rows.setdefault((main, alias), (True, "your aliases"))
         for rare, common, evidence in merger.near_misses:
             pair = person[common], person[rare]
-            if pair[0] != pair[1] and NOBODY not in pair and pair[::-1] not in rows:
+            if pair[0] != pair[1] and DROPPED not in pair and pair[::-1] not in rows:
                 rows.setdefault(pair, (False, evidence))
         for alias, main in overrides.parted:
             rows.setdefault((main, alias), (False, "your aliases"))
@@ -193,14 +193,14 @@ class _PartialNames:
         found = [
             self.people.of(name) or self._person(name, place, present, named) for place, name in enumerate(article)
         ]
-        return [None if person == NOBODY else person for person in found]
+        return [None if person == DROPPED else person for person in found]
 
     def _present(self, article: Article) -> dict[tuple[str, ...], dict[str, int]]:
         """For each part of the article's full names, the people who have it and where each is first named."""
         surnames: dict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
         given: dict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
         for place, name in enumerate(article):
-            if (person := self.people.of(name)) and (person != NOBODY or name.key in self.people.dropped):
+            if (person := self.people.of(name)) and (person != DROPPED or name.key in self.people.dropped):
                 given[name.words[:1]].setdefault(person, place)
                 for tail in _tails(name.words):
                     surnames[tail].setdefault(person, place)

@@ -16,6 +16,7 @@ from nodelabel.io import cells
 from nodelabel.io.formats.tables import read_table
 from nodelabel.io.ids import number_ids, sort_ids
 from nodelabel.io.table import Table
+from nodelabel.io.transactions import DROPPED
 from nodelabel.records.tags import TAG_NAMES, TOPIC, tag_cells, tag_table
 
 
@@ -146,6 +147,7 @@ def _number(parts: list[tuple[Table, str]], aliases: Mapping[str, str]) -> tuple
         part.refuse_rounded(column, distinct=typed)
     tidy = cells.as_ids(table.tidy(typed))
     if aliases:
+        aliases = {name: "" if main == DROPPED else main for name, main in aliases.items()}
         tidy = pa.array([aliases.get(name, name) for name in tidy.to_pylist()], pa.large_string())
     if tidy.equals(typed):
         return typed, codes

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from nodelabel.core.errors import counted
 from nodelabel.core.labels import Labels
@@ -80,6 +81,7 @@ class Description(Result):
     overview: Overview = field(metadata=FLATTENED)
     shape: Shape = field(metadata=FLATTENED)
     alias_suggestions: list[AliasSuggestion]
+    review: pa.Table = field(metadata=UNLISTED)
     mixing: Mixing | None = field(metadata=FLATTENED)
     dataset: Dataset = field(metadata=UNLISTED)
     labels: Labels | None = field(metadata=UNLISTED)
@@ -98,10 +100,11 @@ class Description(Result):
             lines += [f"Labelled: {counted(mixing.labelled, 'nodes')}, in {classes}.", mixing.sentence()]
         if aliases := self.alias_suggestions:
             lines.append(
-                f"Pairs of ids that may name one node: {len(aliases):,}. To merge them, list them in `aliases`."
+                f"Pairs of ids that may name one node: {len(aliases):,}. "
+                "Check them in the file that `review` writes, and give it as `aliases`."
             )
             lines += [f"  {pair.alias} = {pair.node} ({pair.why})" for pair in aliases[:ALIASES_SHOWN]]
-            lines += ["  The JSON summary lists them all."] * (len(aliases) > ALIASES_SHOWN)
+            lines += ["  ..."] * (len(aliases) > ALIASES_SHOWN)
         return lines
 
     def page(self) -> Page:

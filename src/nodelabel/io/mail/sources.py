@@ -18,17 +18,22 @@ from nodelabel.core.errors import InputError
 from nodelabel.io import mail
 from nodelabel.io.formats.text import MOST_EXPANSION
 from nodelabel.io.mail.headers import Message, read_header
+from nodelabel.io.mail.marks import mark_of_path
 
 BATCH_BYTES = 1 << 25
 BATCH_FILES = 2_000
 CHUNK_BYTES = 1 << 22
 LONGEST_HEADER = 1 << 24  # about 300,000 recipients
 _LONGEST_SEPARATOR = 2_000
+_LONGEST_SKIP = 1 << 25
 _ALWAYS_ALLOWED = 1 << 28
 # Bodies do not always escape "From ", so a separator must also have a time or "-", and a header field must follow.
 _FROM_LINE = rb"From (?:[^\n]{0,998}\d:\d\d[^\n]{0,99}|\S*+[ \r]*+)\n(?=>?From |" + mail.FIELD + rb")"
 _SEPARATOR = re.compile(rb"\n" + _FROM_LINE)
 _HEADER_END = re.compile(rb"\n(?:\r?\n|" + _FROM_LINE + rb")")  # an export of headers alone may have no empty lines
+_PATCH = re.compile(rb"\n?From [0-9a-f]++ Mon Sep 17 00:00:00 2001")  # as git format-patch begins each
+_LENGTH = re.compile(rb"\nContent-[Ll]ength: *+(\d{1,9})\s")
+_AFTER_BODY = re.compile(rb"[\r\n]{0,4}(?:(?<=\n)From |\Z)")
 
 
 class Piece(NamedTuple):
@@ -63,14 +68,15 @@ def plan_batches(path: Path) -> list[list[Piece]]:
     return [batch for batch in batches if batch]
 
 
-def read_batch(pieces: list[Piece], open_zips: bool) -> Batch:
-    batch = Batch()
+def read_batch(pieces: list[Piece], root: str) -> Batch:
+    """`root` is the path that the user gave."""
+    batch, open_zips = Batch(), os.path.isfile(root)  # noqa: PTH113
     for piece in pieces:
         try:
             for name, stream in _streams(piece.path, open_zips):
-                before = len(batch.messages)
+                before, mark = len(batch.messages), mark_of_path(name.removeprefix(root))
                 for header in _headers(stream, name, piece):
-                    batch.messages.append(read_header(header, batch.display_names))
+                    batch.messages.append(read_header(header, batch.display_names, mark))
                 if len(batch.messages) == before and not piece.start:
                     batch.other_files.append(name)
         except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, tarfile.TarError, zipfile.BadZipFile):
@@ -93,9 +99,11 @@ def _files(folder: str) -> Iterator[str]:
 
 
 def _is_plain_mbox(path: str) -> bool:
+    """One in which a message can be found from any place: it neither gives lengths nor is a series of patches."""
     with Path(path).open("rb") as file:
         head = mail.without_lead(file.read(mail.SNIFF_BYTES))
-    return bool(mail.MBOX_START.match(head))
+    first = mail.HEADER_END.split(head, 1)[0]
+    return bool(mail.MBOX_START.match(head) and not _LENGTH.search(first) and not _PATCH.match(head))
 
 
 def _streams(path: str, open_zips: bool) -> Iterator[tuple[str, IO[bytes]]]:
@@ -142,7 +150,7 @@ def _mbox_headers(
     stream: IO[bytes], name: str, piece: Piece, buffer: bytes, offset: int, trusted: bool = False
 ) -> Iterator[bytes]:
     """A separator that matches at place p of `buffer` begins at byte `offset` + p of the file."""
-    position, ended = 0, False
+    position, ended, holds_patches = 0, False, trusted and bool(_PATCH.match(buffer))
     most = max(_ALWAYS_ALLOWED, MOST_EXPANSION * Path(piece.path).stat().st_size)
     while True:
         found = mail.MBOX_START.match(buffer, 1) if trusted else _SEPARATOR.search(buffer, position)
@@ -152,12 +160,29 @@ def _mbox_headers(
         end = _HEADER_END.search(buffer, found.end()) if found else None
         if found and (end or ended):
             position, trusted = end.start() if end else len(buffer), False
-            yield buffer[found.end() : position]
+            length = _LENGTH.search(buffer, found.end() - 1, position + 1)
+            if holds_patches or not _PATCH.match(buffer, found.start()):  # or else it is quoted in a body
+                yield buffer[found.end() : position]
+            if length and end and int(length[1]) <= _LONGEST_SKIP:
+                # A body with a length may hold anything, but lengths are often wrong: a message must follow.
+                stop = end.end() + int(length[1])
+                if stop + _LONGEST_SEPARATOR > len(buffer) and not ended:
+                    wanted = stop - len(buffer) + CHUNK_BYTES + _LONGEST_SEPARATOR
+                    more = stream.read(wanted)
+                    buffer, ended = buffer[position:] + more, len(more) < wanted
+                    offset, stop, position = offset + position, stop - position, 0
+                if stop <= len(buffer) and _AFTER_BODY.match(buffer, stop):
+                    position = max(position, stop - 1)
+                _check_expansion(name, offset, most)
             continue
         more = stream.read(CHUNK_BYTES)
         buffer, offset, position, ended = _within_limit(buffer[begins:], name) + more, offset + begins, 0, not more
-        if offset > most:
-            raise InputError(f"{name} expands past the limit of {MOST_EXPANSION} times its size. Unpack and check it.")
+        _check_expansion(name, offset, most)
+
+
+def _check_expansion(name: str, size: int, most: int) -> None:
+    if size > most:
+        raise InputError(f"{name} expands past the limit of {MOST_EXPANSION} times its size. Unpack and check it.")
 
 
 def _within_limit(header: bytes, name: str) -> bytes:
