@@ -92,25 +92,29 @@ def correspondence(
     marks = [
         _mark(message, sender, addresses, answered, all_mail) for message, sender in zip(messages, senders, strict=True)
     ]
+    wanted = {ancestor for message in messages for ancestor in message.answers}
     parents = {
         message.id: (sender, message)
         for message, sender, mark in zip(messages, senders, marks, strict=True)
-        if message.id and mark in ("", DELETED)
+        if message.id in wanted and mark in ("", DELETED)
     }
     addressed = {originals[place] for place, message in enumerate(messages) if message.to or message.copied}
     found, linked, rewritten = Correspondence(), set(), set()
     for place, message in enumerate(messages):
         if marks[place]:
             continue
-        sender, to, copied = senders[place], addresses.recipients(message.to), addresses.recipients(message.copied)
+        sender, to, copied = senders[place], message.to, message.copied
+        if addresses.special:
+            to, copied = addresses.recipients(to), addresses.recipients(copied)
         if sender != message.sender and message.sender not in addresses.masked:
             rewritten.add(sender)
             copied = tuple(address for address in copied if address != sender)
-        is_bare_copy = originals[place] in addressed and not (message.to or message.copied)
-        author = _author_answered(message, parents, addresses) if message.answers and not is_bare_copy else ""
-        if author and author != sender and author not in to + copied:
-            to += (author,)
-            linked.add(originals[place])
+        # An archive's copy may lack the recipients that another copy has.
+        if message.answers and (message.to or message.copied or originals[place] not in addressed):
+            author = _author_answered(message, parents, addresses)
+            if author and author != sender and author not in to + copied:
+                to += (author,)
+                linked.add(originals[place])
         found.places.append(place)
         found.senders.append(sender)
         found.to.append(to)
@@ -120,7 +124,7 @@ def correspondence(
     left_out = {
         original: mark for original, mark in zip(originals, marks, strict=True) if mark and original not in kept
     }
-    lists = _by_use(name for name in chain(*found.to, *found.copied) if name.startswith(LIST_PREFIX))
+    lists = [name for name in _by_use(chain(*found.to, *found.copied)) if name.startswith(LIST_PREFIX)]
     robots = _by_use(message.sender for message in messages if message.sender in addresses.robots)
     found.counts = dict.fromkeys(_COUNTS, 0) | Counter(_LEFT_OUT[mark] for mark in left_out.values())
     found.counts |= {

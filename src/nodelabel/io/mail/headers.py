@@ -11,16 +11,16 @@ from nodelabel.io.formats.text import decode
 from nodelabel.io.mail.marks import MARKING_FIELDS, mark_of_header
 
 ANCESTORS_KEPT = 4
-_USUAL_FIELDS = b"from", b"sender", b"to", b"cc", b"bcc", b"date", b"subject", b"message-id"
-_THREAD_FIELDS = b"in-reply-to", b"references"
-_AUTHOR_FIELDS = b"x-original-from", b"x-original-sender", b"x-mailfrom", b"reply-to"  # the surest first
-_LIST_FIELDS = b"list-post", b"x-beenthere", b"x-mailing-list", b"mailing-list", b"list-id", b"sender"
-_NAMES = dict.fromkeys([*_USUAL_FIELDS, *_THREAD_FIELDS, *_AUTHOR_FIELDS, *_LIST_FIELDS, *sorted(MARKING_FIELDS)])
+LONGEST_REMEMBERED = 300  # letters in a list of addresses
+_USUAL_FIELDS = "from", "to", "cc", "bcc", "date", "subject", "message-id", "in-reply-to", "references"
+_AUTHOR_FIELDS = "x-original-from", "x-original-sender", "x-mailfrom", "reply-to"  # the surest first
+_LIST_FIELDS = "list-post", "x-beenthere", "x-mailing-list", "mailing-list", "list-id", "sender"
+_NAMES = *_USUAL_FIELDS, *_AUTHOR_FIELDS, *_LIST_FIELDS, *sorted(MARKING_FIELDS)
 # Unlike the standard library's parser, this goes on past a damaged line, and skips the fields that are not needed.
 _WANTED = re.compile(
-    rb"\n(" + b"|".join(_NAMES) + rb")[ \t]*+:"
-    rb"([^\n]*+(?:\n[ \t][^\n]*+|\n(?:[^\n:@]*+@[^\n:]*+|_++\r?)(?=\n|\Z))*+)",  # some lines go on without indenting
-    re.I,
+    rf"\n({'|'.join(_NAMES)})[ \t]*+:[ \t]*+"
+    r"([^\n]*+(?:\n[ \t][^\n]*+|\n(?:[^\n:@]*+@[^\n:]*+|_++\r?)(?=\n|\Z))*+)",  # some lines go on without indenting
+    re.I | re.ASCII,
 )
 _IN_BRACKETS = re.compile(r"<([^<>]*+)>")
 _LIST_ADDRESS = re.compile(r"(?:<mailto:|<|list |^)([\w.+=-]++@[\w.-]++)", re.I)
@@ -47,51 +47,68 @@ class Message(NamedTuple):
 
 def read_header(header: bytes, display_names: dict[str, str], mark: str = "") -> Message:
     """Also add to `display_names` the name that goes with each address, the sender's own choice first."""
-    fields: dict[bytes, list[str]] = {}
-    for name, value in _WANTED.findall(b"\n" + header):
-        text = value.decode() if value.isascii() else decode(value)
-        fields.setdefault(name.lower(), []).append(" ".join(text.split()))
-
-    def people(*names: bytes) -> list[Person]:
-        return [person for name in names if name in fields for value in fields[name] for person in _people_in(value)]
-
-    def first(name: bytes) -> str:
-        return fields[name][0] if name in fields else ""
-
-    senders, to, copied = people(b"from") or people(b"sender"), people(b"to"), people(b"cc", b"bcc")
-    sender, own_name = senders[0] if senders else ("", "")
-    if "@" not in sender:
-        sender, own_name = next((person for person in senders if "@" in person[0]), (sender, own_name))
+    found = _WANTED.findall("\n" + header.decode("latin-1"))
+    if not header.isascii():  # each field may have an encoding of its own
+        found = [(name, value if value.isascii() else decode(value.encode("latin-1"))) for name, value in found]
+    fields = {name.lower(): value for name, value in reversed(found)}  # the first of each name
+    field = fields.get
+    sender, own_name = _sender(field("from", ""), field("sender", ""))
     if own_name:
         display_names[sender] = own_name
-    for address, name in to + copied:
-        if name:
-            display_names.setdefault(address, name)
-    is_plain, subject = _RARER_FIELDS.isdisjoint(fields), first(b"subject")
+    to: tuple[str, ...] = ()
+    copied: tuple[str, ...] = ()
+    for name, value in found:
+        if len(name) < 4:  # To, Cc or Bcc, each of which may come several times
+            addresses, named = (_remembered if len(value) < LONGEST_REMEMBERED else _recipients)(value)
+            if name[0] in "Tt":
+                to += addresses
+            else:
+                copied += addresses
+            for address, shown in named:
+                display_names.setdefault(address, shown)
+    subject = " ".join(field("subject", "").split())
+    is_plain = _RARER_FIELDS.isdisjoint(fields)
     return Message(
         sender,
         own_name,
-        tuple([address for address, _ in to]),
-        tuple([address for address, _ in copied]),
-        first(b"date"),
+        to,
+        copied,
+        " ".join(field("date", "").split()),
         subject,
-        _ids(first(b"message-id"))[0],
-        _answers(first(b"in-reply-to"), first(b"references")),
+        _ids(field("message-id", ""))[0],
+        _answers(field("in-reply-to", ""), field("references", "")),
         mark or mark_of_header(fields, subject),
-        () if is_plain else _lists(*(first(name) for name in _LIST_FIELDS)),
-        () if is_plain else tuple(address for address, _ in people(*_AUTHOR_FIELDS) if address != sender),
+        () if is_plain else _lists(*[field(name, "") for name in _LIST_FIELDS]),
+        () if is_plain else _authors(sender, *[field(name, "") for name in _AUTHOR_FIELDS]),
     )
 
 
-def _people_in(value: str) -> list[Person]:
-    return _remembered(value) if len(value) < 300 else parse_addresses(value)
+def _people(value: str) -> list[Person]:
+    return parse_addresses(" ".join(value.split())) if value else []
 
 
-_remembered = lru_cache(1 << 15)(parse_addresses)  # the same few people write most of the mail
+def _recipients(value: str) -> tuple[tuple[str, ...], list[Person]]:
+    """All the addresses, and those that have a name."""
+    people = _people(value)
+    return tuple([address for address, _ in people]), [person for person in people if person[1]]
+
+
+_remembered = lru_cache(1 << 15)(_recipients)  # the same few people write and get most of the mail
+
+
+@lru_cache(1 << 14)
+def _sender(author: str, agent: str) -> Person:
+    people = _people(author) or _people(agent) or [("", "")]
+    return next((person for person in people if "@" in person[0]), people[0])
+
+
+@lru_cache(1 << 14)
+def _authors(sender: str, *values: str) -> tuple[str, ...]:
+    return tuple(address for value in values for address, _ in _people(value) if address != sender)
 
 
 def _ids(value: str) -> list[str]:
-    return _IN_BRACKETS.findall(value) or [value]
+    return _IN_BRACKETS.findall(value) or [value.strip()]
 
 
 def _answers(in_reply_to: str, references: str) -> tuple[str, ...]:
@@ -104,7 +121,7 @@ def _answers(in_reply_to: str, references: str) -> tuple[str, ...]:
 @lru_cache(1 << 10)
 def _lists(*values: str) -> tuple[str, ...]:
     """From the fields of RFC 2369 and 2919, and those of Mailman, ezmlm, Majordomo and Google Groups."""
-    *naming, list_id, sender = (value.lower() for value in values)
+    *naming, list_id, sender = (value.strip().lower() for value in values)
     found = [address[1] for value in naming if (address := _LIST_ADDRESS.search(value))]
     if server := _LIST_SERVER.search(sender):
         found.append("".join(filter(None, server.groups())))

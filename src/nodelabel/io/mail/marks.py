@@ -11,6 +11,8 @@ from functools import lru_cache
 DRAFT, SPAM, DELETED = "draft", "spam", "deleted"
 AUTOMATIC_REPLY, GENERATED = "automatic reply", "generated"
 BULK = "bulk"  # a newsletter, unless it turns out to have come through a list
+_BY_PRECEDENCE = DRAFT, SPAM, AUTOMATIC_REPLY, GENERATED, DELETED, BULK
+LONGEST_READ = 1000  # letters of a field
 
 _FOLDER_NAMES = {
     DRAFT: "drafts?|entwürfe|brouillons|borradores|bozze|concepten|rascunhos|черновики",
@@ -59,41 +61,45 @@ def _keywords(value: str) -> str:
     return SPAM * bool(re.search(r"(?:^|[\s,$])junk\b", value))
 
 
-_READERS: dict[bytes, Callable[[str], str]] = {
-    b"x-gmail-labels": _gmail_labels,
-    b"x-mozilla-status": _bits(deleted=0x8),
-    b"x-mozilla-status2": _bits(deleted=0x200000),
-    b"x-mozilla-draft-info": lambda value: DRAFT,
-    b"x-mozilla-keys": _keywords,
-    b"x-keywords": _keywords,
-    b"x-evolution": _bits(deleted=0x2, draft=0x4, spam=0x80),
-    b"status": _letters,
-    b"x-status": _letters,
-    b"x-unsent": lambda value: DRAFT * (value == "1"),
-    b"x-uniform-type-identifier": lambda value: DRAFT * value.endswith("mail-draft"),
-    b"x-spam-flag": lambda value: SPAM * value.startswith("yes"),
-    b"x-spam-status": lambda value: SPAM * value.startswith("yes"),
-    b"auto-submitted": lambda value: (  # RFC 3834
+_READERS: dict[str, Callable[[str], str]] = {
+    "x-gmail-labels": _gmail_labels,
+    "x-mozilla-status": _bits(deleted=0x8),
+    "x-mozilla-status2": _bits(deleted=0x200000),
+    "x-mozilla-draft-info": lambda value: DRAFT,
+    "x-mozilla-keys": _keywords,
+    "x-keywords": _keywords,
+    "x-evolution": _bits(deleted=0x2, draft=0x4, spam=0x80),
+    "status": _letters,
+    "x-status": _letters,
+    "x-unsent": lambda value: DRAFT * (value == "1"),
+    "x-uniform-type-identifier": lambda value: DRAFT * value.endswith("mail-draft"),
+    "x-spam-flag": lambda value: SPAM * value.startswith("yes"),
+    "x-spam-status": lambda value: SPAM * value.startswith("yes"),
+    "auto-submitted": lambda value: (  # RFC 3834
         AUTOMATIC_REPLY if value.startswith("auto-replied") else GENERATED * value.startswith("auto")
     ),
-    b"x-autoreply": lambda value: AUTOMATIC_REPLY * (value != "no"),
-    b"x-autorespond": lambda value: AUTOMATIC_REPLY,
-    b"x-cron-env": lambda value: GENERATED,
-    b"content-type": lambda value: AUTOMATIC_REPLY * value.startswith("multipart/report"),  # a bounce or a receipt
-    b"precedence": lambda value: {"auto_reply": AUTOMATIC_REPLY, "bulk": BULK, "junk": BULK}.get(value, ""),
-    b"list-unsubscribe": lambda value: BULK,
+    "x-autoreply": lambda value: AUTOMATIC_REPLY * (value != "no"),
+    "x-autorespond": lambda value: AUTOMATIC_REPLY,
+    "x-cron-env": lambda value: GENERATED,
+    "content-type": lambda value: AUTOMATIC_REPLY * value.startswith("multipart/report"),  # a bounce or a receipt
+    "precedence": lambda value: {"auto_reply": AUTOMATIC_REPLY, "bulk": BULK, "junk": BULK}.get(value, ""),
+    "list-unsubscribe": lambda value: BULK,
 }
 MARKING_FIELDS = frozenset(_READERS)
 
 
-def mark_of_header(fields: Mapping[bytes, list[str]], subject: str) -> str:
+def mark_of_header(fields: Mapping[str, str], subject: str) -> str:
     """One of the marks above, or nothing."""
     mark = AUTOMATIC_REPLY if _AUTOMATIC_SUBJECT.match(subject) else ""
-    if not MARKING_FIELDS.isdisjoint(fields):
-        for name, read in _READERS.items():
-            if name in fields and (found := read(readable(fields[name][0]).lower())):
-                return mark or found if found == BULK else found
-    return mark
+    if MARKING_FIELDS.isdisjoint(fields):
+        return mark
+    found = {_mark_of_field(name, fields[name][:LONGEST_READ]) for name in MARKING_FIELDS.intersection(fields)}
+    return next((each for each in _BY_PRECEDENCE if each in found or each == mark), "")
+
+
+@lru_cache(1 << 10)
+def _mark_of_field(name: str, value: str) -> str:
+    return _READERS[name](readable(" ".join(value.split())).lower())
 
 
 def mark_of_path(path: str) -> str:

@@ -17,12 +17,13 @@ from nodelabel.io.mail import ARCHIVE_SUFFIXES, OUTLOOK_SUFFIXES
 from nodelabel.io.mail.correspondence import Correspondence, correspondence
 from nodelabel.io.mail.headers import Message
 from nodelabel.io.mail.marks import readable
-from nodelabel.io.mail.sources import Batch, Piece, plan_batches, read_batch
+from nodelabel.io.mail.sources import Batch, Piece, plan_batches, read_batch, without_collection
 from nodelabel.io.transactions import MAIL_KINDS, NOBODY, Transactions, number_nodes, time_columns
 
 FEWEST_BATCHES_TO_SHARE = 8  # fewer are read before the worker processes would have started
 
 
+@without_collection()
 def read_mail(
     path: Path, aliases: Mapping[str, str], day_first: bool | None = None, all_mail: bool = False
 ) -> Transactions:
@@ -118,10 +119,11 @@ def _originals(messages: list[Message], times: list[int]) -> list[int]:
     originals = []
     for place, (message, time) in enumerate(zip(messages, times, strict=True)):
         when = message.date if time == UNREAD else time
-        keys: list[tuple[object, ...]] = [(message.sender, None, when, message.subject)] if when != "" else []
-        if message.id:
-            keys += [(message.sender, message.id, when, None), (message.sender, message.id, None, message.subject)]
-        original = next((first[key] for key in keys if key in first), place)
+        sender, subject, own_id = message.sender, message.subject, message.id
+        keys: list[tuple[object, ...]] = [(sender, None, when, subject)] if when != "" else []
+        if own_id:
+            keys += (sender, own_id, when, None), (sender, own_id, None, subject)
+        original = place if first.keys().isdisjoint(keys) else next(first[key] for key in keys if key in first)
         for key in keys:
             first.setdefault(key, original)
         originals.append(original)
