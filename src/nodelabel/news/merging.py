@@ -43,11 +43,10 @@ class Merger:
         self.merges: list[Verdict] = []
         self.near_misses: list[Verdict] = []
         counts = company.counts
-        pairs = sorted(
-            set(candidate_pairs(names, company.neighbours)) if names else (),
-            key=lambda pair: (-counts[pair[0]] - counts[pair[1]], sorted(names[number].key for number in pair)),
-        )
-        alike = {pair: how for pair in pairs if (how := likeness(names[pair[0]], names[pair[1]]))}
+        pairs = set(candidate_pairs(names, company.neighbours)) if names else ()
+        found = {pair: how for pair in pairs if (how := likeness(names[pair[0]], names[pair[1]]))}
+        order = sorted(found, key=lambda pair: (-counts[pair[0]] - counts[pair[1]], sorted(names[n].key for n in pair)))
+        alike = {pair: found[pair] for pair in order}
         agreeing = [pair for pair, how in alike.items() if how is Likeness.GIVEN_NAMES]
         self.ambiguous = _ambiguous(names, counts, agreeing)
         self.bearers: Counter[str] = Counter()

@@ -121,7 +121,7 @@ def _answers(in_reply_to: str, references: str) -> tuple[str, ...]:
 @lru_cache(1 << 10)
 def _lists(*values: str) -> tuple[str, ...]:
     """From the fields of RFC 2369 and 2919, and those of Mailman, ezmlm, Majordomo and Google Groups."""
-    *naming, list_id, sender = (value.strip().lower() for value in values)
+    *naming, list_id, sender = (value[:LONGEST_REMEMBERED].strip().lower() for value in values)
     found = [address[1] for value in naming if (address := _LIST_ADDRESS.search(value))]
     if server := _LIST_SERVER.search(sender):
         found.append("".join(filter(None, server.groups())))

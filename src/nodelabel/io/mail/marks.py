@@ -12,6 +12,7 @@ DRAFT, SPAM, DELETED = "draft", "spam", "deleted"
 AUTOMATIC_REPLY, GENERATED = "automatic reply", "generated"
 BULK = "bulk"  # a newsletter, unless it turns out to have come through a list
 _BY_PRECEDENCE = DRAFT, SPAM, AUTOMATIC_REPLY, GENERATED, DELETED, BULK
+LONGEST_ADDRESS = 255
 LONGEST_READ = 1000  # letters of a field
 
 _FOLDER_NAMES = {
@@ -121,7 +122,7 @@ def is_robot(address: str) -> bool:
     >>> [is_robot(address) for address in ("no-reply@x.org", "ci-bot@x.org", "talbot@x.org")]
     [True, True, False]
     """
-    return bool(_ROBOT.fullmatch(address))
+    return len(address) < LONGEST_ADDRESS and bool(_ROBOT.fullmatch(address))
 
 
 def readable(text: str) -> str:
