@@ -67,7 +67,6 @@ def test_a_nul_in_a_path_is_a_message(call):
         ("to_pandas", "pandas", "pandas"),
         ("to_polars", "polars", "polars"),
         ("to_networkx", "networkx", "networkx"),
-        ("figures", "matplotlib", "'nodelabel[plots]'"),
     ],
 )
 def test_a_missing_package_is_named_with_its_remedy(monkeypatch, method, module, remedy):

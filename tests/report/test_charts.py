@@ -1,106 +1,110 @@
-"""Charts hold the right numbers, and both ways of drawing them agree."""
+"""Charts hold the right numbers, and a page shows the same drawing as a figure."""
 
 import io
-import xml.etree.ElementTree as ElementTree
+from functools import cache
+from xml.etree import ElementTree
 
+import matplotlib
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
+import nodelabel as nl
 from nodelabel import simulate
-from nodelabel.report import axes
-from nodelabel.report.chart import Backdrop, Line, Points, Texts
 from nodelabel.report.colours import MOST_COLOURS, channels, class_colours
+from nodelabel.report.figures import svg
+from nodelabel.report.latent_map import GRID_STEP
 from nodelabel.report.layout import _forces, layout
 from nodelabel.report.sampling import SAMPLE_SIZE, sample_nodes
-from nodelabel.report.svg import _png, svg
 from tests.report.results import KINDS, MARKUP, result
 
 
-def chart(kind, name):
-    return next(own for own in result(kind).page().charts() if own.name == name)
+@cache
+def figures(kind):
+    return result(kind).figures()
 
 
-def marks(kind, name, shape):
-    return [mark for mark in chart(kind, name).marks if isinstance(mark, shape)]
+def axes(kind, name):
+    return figures(kind)[name].axes[0]
 
 
 def test_confusion_has_true_classes_in_rows():
-    estimate, (figures,) = result("predict").assessed.estimate, marks("predict", "confusion", Texts)
+    estimate = result("predict").assessed.estimate
     pairs = list(zip(estimate.hidden.codes, estimate.predicted, strict=True))
-    drawn = {(row, column): int(text) for column, row, text in zip(figures.x, figures.y, figures.texts, strict=True)}
+    drawn = {text.xy[::-1]: int(text.get_text()) for text in axes("predict", "confusion").texts}
     assert drawn == {pair: pairs.count(pair) for pair in pairs}
 
 
 def test_coverage_is_the_accuracy_of_the_surest():
-    estimate, line = result("predict").assessed.estimate, marks("predict", "coverage", Line)[-1]
+    estimate, (x, y) = result("predict").assessed.estimate, axes("predict", "coverage").lines[-1].get_data()
     right = estimate.right[np.argsort(-estimate.confidence)]
-    assert np.allclose(line.y, [right[: round(share * len(right))].mean() for share in line.x])
+    assert np.allclose(y, [right[: round(share * len(right))].mean() for share in x])
 
 
 def test_calibration_groups_average_to_the_whole():
-    estimate, (points,) = result("predict").assessed.estimate, marks("predict", "calibration", Points)
-    sizes = [int(tip.split()[0]) for tip in points.tips]
-    assert np.average(points.x, weights=sizes) == pytest.approx(estimate.confidence.mean())
-    assert np.average(points.y, weights=sizes) == pytest.approx(estimate.accuracy)
+    estimate = result("predict").assessed.estimate
+    chart = next(own for own in result("predict").page().charts() if own.name == "calibration")
+    sizes = [int(tip.text.split()[0]) for tip in ElementTree.fromstring(svg(chart, 500)).iter("title")]
+    means = np.average(axes("predict", "calibration").collections[-1].get_offsets(), axis=0, weights=sizes)
+    assert means.tolist() == pytest.approx([estimate.confidence.mean(), estimate.accuracy])
 
 
 def test_ranking_charts_agree_with_the_summary():
-    ranking, roc = result("rank"), marks("rank", "roc", Line)[-1]
-    assert 2 * np.trapezoid(roc.y, roc.x) - 1 == pytest.approx(ranking.auc_prime)
-    assert marks("rank", "alc", Line)[0].y[-1] == pytest.approx(ranking.auc_prime)
-    assert marks("rank", "alc", Points)[0].y == pytest.approx([ranking.alc_prime_k])
+    ranking, (x, y) = result("rank"), axes("rank", "roc").lines[-1].get_data()
+    assert 2 * np.trapezoid(y, x) - 1 == pytest.approx(ranking.auc_prime)
+    assert axes("rank", "alc").lines[0].get_ydata()[-1] == pytest.approx(ranking.auc_prime)
+    assert axes("rank", "alc").collections[-1].get_offsets()[0, 1] == pytest.approx(ranking.alc_prime_k)
 
 
-def test_a_new_node_lies_on_the_shading_of_its_class():
-    space, table = chart("project", "space"), result("project").table
-    (backdrop,), (points,) = marks("project", "space", Backdrop), marks("project", "space", Points)
-    new = [index for index, outline in enumerate(points.outlines) if outline != "#ffffff"]
-    assert len(new) == np.count_nonzero(table["ties"]) > 0
-    rows, columns, _ = backdrop.pixels.shape
-    under = backdrop.pixels[
-        ((1 - space.y.share(points.y)) * rows).astype(int), (space.x.share(points.x) * columns).astype(int)
-    ]
-    hues = np.array([255 - channels(key.colour) for key in space.legend[:3]])
-    shading = ((255.0 - under) @ hues.T / np.linalg.norm(hues, axis=1)).argmax(axis=1)
-    assert np.mean([space.legend[shading[index]].colour == points.colours[index] for index in new]) > 0.8
+def test_a_methods_band_is_the_interval_of_its_gap():
+    best, other = result("compare").setting.ranked
+    band = axes("compare", "methods").collections[0].get_segments()[-1][:, 0]
+    assert band == pytest.approx([best.error + other.gap_low, best.error + other.gap_high])
+
+
+@pytest.mark.parametrize("dims", [1, 2, 5])
+def test_a_node_lies_on_the_shading_of_its_predicted_class(dims):
+    made = simulate.network(120, 500, 4, homophily=0.7)
+    placed = nl.embed(made.table, made.known(0.4), dims=dims, classifier="lda")
+    (chart,), image = placed.page().charts(), placed.figures()["space"].axes[0].images[0].get_array()
+    dots, hues = chart.dots, np.array([255 - channels(key.colour) for key in chart.legend[:4]])
+    under = 255.0 - np.array(image)[(dots.y // GRID_STEP).astype(int), (dots.x // GRID_STEP).astype(int)]
+    shading = [chart.legend[code].colour for code in (under @ hues.T / np.linalg.norm(hues, axis=1)).argmax(axis=1)]
+    predicted = np.array(dots.outlines) == "#ffffff"
+    assert (np.array(shading) == dots.colours)[predicted].mean() > 0.93  # a dot may cover a border, or another dot
 
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.filterwarnings("error::UserWarning")
-def test_each_chart_is_svg_and_a_figure(kind):
-    pytest.importorskip("matplotlib")
-    charts, figures = result(kind).page().charts(), result(kind).figures()
-    assert list(figures) == [own.name for own in charts]
+def test_a_page_and_a_figure_have_the_same_words(kind):
+    charts = result(kind).page().charts()
+    assert list(figures(kind)) == [own.name for own in charts]
     for own in charts:
-        circles = ElementTree.fromstring(svg(own)).findall(".//circle")
-        (drawn,) = figures[own.name].axes
-        assert len(circles) == sum(
-            len(group.get_offsets()) for group in drawn.collections if type(group).__name__ == "PathCollection"
-        )
-        assert drawn.get_xlim() == pytest.approx((own.x.start, own.x.end))
-        figures[own.name].savefig(io.BytesIO(), format="png", dpi=30)  # "$_^$" would fail, were it read as mathematics
+        figures(kind)[own.name].savefig(io.BytesIO(), format="png", dpi=30)  # "$_^$" would fail as mathematics
+        on_page = {text.text for text in ElementTree.fromstring(svg(own, own.width)).iter("text")}
+        drawn = axes(kind, own.name)
+        assert {drawn.get_xlabel(), drawn.get_ylabel()} - {""} <= on_page
 
 
 def test_a_figure_keeps_names_as_text():
-    pytest.importorskip("matplotlib")
-    figure = result("compare-target").figures()["roc"]
-    assert {text.get_text() for text in figure.legends[0].get_texts()} == {"vote", "harmonic", "chance"}
-    assert MARKUP[:15] in result("predict").figures()["confusion"].axes[0].get_yticklabels()[0].get_text()
+    legend = figures("compare-target")["roc"].legends[0]
+    assert {text.get_text() for text in legend.get_texts()} == {"vote", "harmonic", "chance"}
+    assert MARKUP[:10] in axes("predict", "confusion").get_yticklabels()[0].get_text()
 
 
-def test_png_is_read_back():
-    image = pytest.importorskip("PIL.Image")
-    pixels = np.random.default_rng(0).integers(0, 256, (5, 7, 3), np.uint8)
-    assert (np.asarray(image.open(io.BytesIO(_png(pixels)))) == pixels).all()
+def test_names_on_a_figure_do_not_overprint():
+    made = simulate.network(70, 300)
+    figure = nl.embed(made.table).figures()["space"]
+    figure.draw_without_rendering()
+    boxes = [matplotlib.text.Text.get_window_extent(text) for text in figure.axes[0].texts]
+    assert len(boxes) > 50
+    assert all(box.shrunk(0.95, 0.9).count_overlaps(boxes) == 1 for box in boxes)
 
 
-@given(st.floats(-1e6, 1e6), st.floats(1e-3, 1e6))
-def test_an_axis_covers_its_values_with_a_few_distinct_ticks(low, span):
-    axis = axes.linear("", low, low + span)
-    assert -1e-6 <= axis.share(low) < axis.share(low + span) <= 1 + 1e-6
-    assert 2 <= len({value for value, _ in axis.ticks}) <= 8
+def test_a_page_neither_follows_nor_changes_the_users_settings():
+    plain = result("rank")._repr_html_()
+    with matplotlib.rc_context({"font.size": 30, "axes.facecolor": "black", "savefig.bbox": "tight"}):
+        assert result("rank")._repr_html_() == plain
+        assert matplotlib.rcParams["font.size"] == 30
 
 
 def test_classes_have_distinct_colours():

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,9 +11,13 @@ import pytest
 
 import nodelabel as nl
 from nodelabel import simulate
-from nodelabel.api.result import Result
+from nodelabel.core.graph import Relation
 from nodelabel.io.formats.output import write_table
+from nodelabel.methods.registry import METHODS
+from nodelabel.report.pages.glossary import method_words, protocol_words
 from nodelabel.report.text import without_folders
+from nodelabel.results.tables import EdgeList
+from nodelabel.study.design import PROTOCOLS
 from tests.report.results import KINDS, MARKUP, data, result, write_study
 
 PAIR = [("a", "b")]
@@ -72,7 +77,7 @@ def test_describe_says_which_way_links_lean(classes, homophily, words):
         lambda: nl.embed(PAIR),
         lambda: nl.embed(LINE, HALVES, dims=1, classifier="lda"),
         lambda: nl.embed(LINE, space=nl.embed(LINE).space),
-        lambda: Result(pa.table({"x": [1.5, None]}), result("describe").summary),
+        lambda: EdgeList(pa.table({"x": [1.5, None]}), result("describe").overview),
     ],
 )
 @pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -157,7 +162,8 @@ def test_a_notebook_gets_the_answer_without_a_script(kind):
     assert "<script" not in html
     assert "<b id" not in html
     style = re.sub(r"/\*.*?\*/", "", html.partition("<style>")[2].partition("</style>")[0])
-    assert all(rule.strip().startswith(".nodelabel") for rule in style.split("}")[:-1])
+    assert all(rule.strip().startswith((".nodelabel", "@container")) for rule in re.findall(r"([^{}]*){", style))
+    assert html.count("<style") == 1
 
 
 def test_results_are_light_to_import():
@@ -173,4 +179,25 @@ def test_errors_that_differ_only_by_rounding_are_tied():
     made = simulate.network(20, 60, 2, homophily=0.8, seed=44)
     outcome = nl.compare(made.table, made.labels, methods="vote,harmonic")
     assert outcome.page().headline == "harmonic and vote share the lowest error, 19.0%"
-    assert len({text for _, text in outcome.page().charts()[1].y.ticks}) > 1
+
+
+def test_every_method_and_protocol_is_explained():
+    words = [method_words(name) for name in METHODS]
+    assert len(set(words)) == len(METHODS)
+    assert method_words("unheard-of") not in words
+    assert len(set(map(protocol_words, PROTOCOLS))) == len(PROTOCOLS)
+
+
+def test_an_erratic_method_is_not_the_quickest_of_the_best():
+    made = simulate.network(1000, 5000, 5, homophily=0.75)
+    compared = nl.compare(made.table, made.labels, methods="gpa-dfst,gpa-spst,cwta-nwst", repeats=2)
+    assert compared.table["verdict"].to_pylist() == ["worse", "worse", "best"]
+    assert {stat.name: stat.value for stat in compared.page().stats}["Quickest of the best"] == "cwta-nwst"
+
+
+def test_contacts_name_their_relations():
+    source, target = np.array([0, 1, 0]), np.array([1, 0, 2])
+    network = nl.Network.from_edges(["a", "b", "c"], source, target)
+    relations = Relation("pays", source[:1], target[:1]), Relation("calls", source[1:], target[1:])
+    _, told = replace(nl.describe(network).page().explorer, relations=relations).contents()
+    assert [told["tieWords"][place] for place in told["ties"][0]] == ["pays, calls · weight 2", "calls · weight 1"]

@@ -24,9 +24,10 @@ class Advice(Result):
     """A ranked list of nodes. The summary is the prediction's."""
 
     lines: list[str]
+    prediction: Prediction
 
     def page(self) -> Page:
-        from nodelabel.report.pages.plain import advice_page
+        from nodelabel.report.pages.advice import advice_page
 
         return advice_page(self)
 
@@ -68,7 +69,7 @@ def audit(prediction: Prediction) -> Advice:
         line += f" For lack of evidence, {(~tested).sum():,} could not be tested."
     warnings = [warning for warning in prediction.summary["warnings"] if warning != NOTHING_TO_PREDICT]
     audited = replace(prediction, entries=prediction.summary | {"disputed": disputed, "warnings": warnings})
-    return Advice(pa.table(table), audited.summary, [*audited.summary_lines(), line])
+    return Advice(pa.table(table), audited.summary, [*audited.summary_lines(), line], prediction)
 
 
 def suggest(prediction: Prediction, count: int) -> Advice:
@@ -90,4 +91,4 @@ def suggest(prediction: Prediction, count: int) -> Advice:
         "reason": reasons,
     }
     line = f"Suggested {counted(len(rows), 'nodes')} to label next: doubtful, and close to other doubtful nodes."
-    return Advice(pa.table(table), prediction.summary, [*prediction.summary_lines(), line])
+    return Advice(pa.table(table), prediction.summary, [*prediction.summary_lines(), line], prediction)

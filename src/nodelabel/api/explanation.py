@@ -11,6 +11,7 @@ import pyarrow as pa
 from nodelabel.api.result import Result
 from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.nodes import find_nodes
+from nodelabel.graph.ties import ties_between
 from nodelabel.io.cells import as_ids, as_text
 from nodelabel.io.formats.frames import spell
 from nodelabel.methods.protocol import ShowsEvidence
@@ -66,7 +67,8 @@ def explain(prediction: Prediction, name: object) -> Explanation:
     order = np.argsort(-weights, kind="stable")
     contacts, weights = contacts[order], weights[order]
     predicted = prediction.table["label"].take(pa.array(guessed[contacts], mask=guessed[contacts] < 0)).fill_null("")
-    columns = {"weight": weights, "known_label": names.take(known[contacts] + 1), "predicted_label": predicted}
+    ties = ties_between(network, np.full(len(contacts), node), contacts).to_pydict()
+    columns = {"weight": weights, **ties, "known_label": names.take(known[contacts] + 1), "predicted_label": predicted}
     counts = np.bincount(known[contacts] + 1, minlength=len(names))[1:]
     summary: dict[str, Any] = {
         "nodes": network.size,

@@ -125,6 +125,10 @@ class LatentSpace:
         assessed, fitted = self._state.assessed
         return assessed.probabilities(fitted.classifier.scores(np.atleast_2d(np.asarray(positions, float))))
 
+    def regions_at(self, positions: Floats) -> Ints:
+        """The class that a node at each place would be given, as its number in `labels.classes`."""
+        return self._class_names(self._state.assessed[1].classifier.scores(positions))[0]
+
     def expected_ties(self, sources: Iterable[object], targets: Iterable[object]) -> Floats:
         """For each pair of fitted nodes, the chance of a tie, or under the Poisson model its expected weight."""
         space = self.geometry

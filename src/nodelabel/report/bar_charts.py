@@ -1,17 +1,22 @@
 """Charts with a bar for each of some names."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
-from nodelabel.report import axes
-from nodelabel.report.chart import FULL_WIDTH, HALF_WIDTH, Boxes, Chart, Colours, Mark, Texts, height_of_rows
+from nodelabel.report.chart import FULL_WIDTH, HALF_WIDTH, Chart, height_of_rows
 from nodelabel.report.colours import ACCENT, MUTED
+from nodelabel.report.drawing import in_numbers, in_percent, name_rows
 from nodelabel.report.text import percent
 
-MOST_EVIDENCE = 12
-ROOM_FOR_FIGURES = 1.14
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_EVIDENCE, LONGEST_IN_HALF_WIDTH = 12, 60
 
 
 def bar_chart(
@@ -23,29 +28,20 @@ def bar_chart(
     values: Floats | Ints,
     figures: Sequence[str],
     measure: str,
-    colours: Colours = ACCENT,
+    colours: str | Sequence[str] = ACCENT,
     are_shares: bool = False,
 ) -> Chart:
-    rows, wide = np.arange(len(names)), max(map(len, names)) > axes.LONGEST_TICK + 4
-    highest = ROOM_FOR_FIGURES * float(values.max())
-    whole = values.dtype.kind == "i"
-    x = axes.linear(
-        measure, min(0, values.min()), min(highest, 1) if are_shares else highest, percent=are_shares, whole=whole
-    )
-    inside = x.share(values) > 1 / ROOM_FOR_FIGURES + 0.02
-    marks: list[Mark] = [
-        Boxes(0, rows - 0.32, values, rows + 0.32, colours),
-        Texts(
-            np.maximum(values, 0),
-            rows,
-            figures,
-            np.where(inside, "#ffffff", MUTED).tolist(),
-            "left",
-            np.where(inside, -40, 6),
-        ),
-    ]
-    y = axes.categories(names, longest=80 if wide else axes.LONGEST_TICK + 4)
-    return Chart(name, title, caption, x, y, marks, (), FULL_WIDTH if wide else HALF_WIDTH, height_of_rows(len(names)))
+    def draw(axes: Axes) -> None:
+        axes.barh(range(len(names)), values, 0.64, color=colours)
+        for row, (value, figure) in enumerate(zip(values, figures, strict=True)):
+            axes.annotate(figure, (max(value, 0), row), (4, 0), textcoords="offset points", va="center", color=MUTED)
+        name_rows(axes, names)
+        axes.set_xlabel(measure)
+        axes.locator_params("x", nbins=3, steps=[1, 2, 5, 10], integer=values.dtype.kind == "i")
+        (in_percent if are_shares else in_numbers)(axes.xaxis)
+
+    width = FULL_WIDTH if max(map(len, names)) > LONGEST_IN_HALF_WIDTH else HALF_WIDTH
+    return Chart(name, title, caption, draw, (), width, height_of_rows(len(names)))
 
 
 def evidence_chart(evidence: Mapping[str, float]) -> list[Chart]:

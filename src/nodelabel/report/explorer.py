@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -11,17 +11,19 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.graph import Relation
 from nodelabel.core.network import Network
+from nodelabel.graph.ties import ties_between
 from nodelabel.methods.wording import spoken
 from nodelabel.report.maps import Colouring, NodeMap
-from nodelabel.report.page import Table, cells_of
 from nodelabel.report.sampling import some_of
-from nodelabel.report.text import percent, shown, to_json
+from nodelabel.report.table import Review, Table, columns_of
+from nodelabel.report.text import percent, shown, size_as_json
 
 LISTED_WHOLE, LISTED_OF_MANY = 25_000, 5000
 CONTACTS_IN_ALL, MOST_CONTACTS = 200_000, 100
 LIKELIEST, STARTERS = 3, 10
-MOST_BYTES = 6_000_000
+MOST_BYTES = 5_500_000
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,15 @@ class Explorer:
     best_first: bool = False  # of a long table, list the top and not a sample
     chances: Floats | None = None  # (rows, classes)
     in_notebook: bool = False  # whether the map is
+    relations: Sequence[Relation] = ()
+    review: Review | None = None
 
     @cached_property
     def map(self) -> NodeMap:
         return self.draw()
 
     def first_rows(self, count: int) -> Table:
-        return Table(self.title, "", *cells_of(self.table.slice(0, count), self.kinds))
+        return Table(self.title, "", columns_of(self.table.slice(0, count), self.kinds))
 
     def contents(self) -> tuple[Table, dict[str, Any]]:
         """The table, and the data of the page's script. With very long ids, fewer rows and contacts are kept."""
@@ -53,7 +57,7 @@ class Explorer:
         contacts = int(np.clip(CONTACTS_IN_ALL // (count + len(self.map.nodes)), 8, MOST_CONTACTS))
         while True:
             table, data = self._contents(count, contacts)
-            if not count or len(to_json([table.rows, data]).encode()) <= MOST_BYTES:
+            if not count or size_as_json([table.columns, data]) <= MOST_BYTES:
                 return table, data
             count, contacts = count // 4, contacts // 3
 
@@ -65,12 +69,16 @@ class Explorer:
         if len(rows) < len(every):
             which = f"the first {count:,}" if self.best_first else f"{count:,} drawn at random"
             caption += f" Of {len(every):,} rows, this page holds {which}, and those on the map."
-        table = Table(self.title, caption, *cells_of(self.table.take(rows), self.kinds), searchable=True)
 
         # The script numbers nodes so: those on the map, others in the table, and then their further contacts.
         detailed = np.concatenate([drawn, np.setdiff1d(self.nodes[rows], drawn)])
         contacts = [self._contacts(node, most_contacts) for node in detailed.tolist()]
         listed = np.concatenate([detailed, np.setdiff1d(np.concatenate(contacts), detailed)])
+        absent = "The network has no node {}."
+        if len(listed) < self.network.size:
+            absent = "The node {} is not in this page's sample of the network."
+        columns = columns_of(self.table.take(rows), self.kinds)
+        table = Table(self.title, caption, columns, review=self.review, absent=absent)
         number = np.zeros(self.network.size, np.int64)
         number[listed] = np.arange(len(listed))
         used, codes = np.unique(np.append(colouring.codes[listed], -1), return_inverse=True)
@@ -86,6 +94,7 @@ class Explorer:
             "known": colouring.known[listed].astype(int).tolist(),
             "degrees": self.network.adjacency.degrees[detailed].tolist(),
             "contacts": [number[own].tolist() for own in contacts],
+            **self._ties(detailed, contacts),
             "edges": self.map.edges.tolist(),
             "rowNodes": number[self.nodes[rows]].tolist(),
             "startersTitle": "Top of the list" if self.best_first else "Best connected",
@@ -97,6 +106,21 @@ class Explorer:
         """The heaviest first and, among equals, those with a known label."""
         contacts, weights = self.network.adjacency.row(node)
         return contacts[np.lexsort((~self.colouring.known[contacts], -weights))[:most]]
+
+    def _ties(self, nodes: Ints, contacts: list[Ints]) -> dict[str, Any]:
+        """For each contact of each node, its place in a list of the distinct ways in which two nodes are tied."""
+        network, counts = self.network, [len(own) for own in contacts]
+        if not (network.weighted or network.directed or len(self.relations) > 1):
+            return {}
+        ties = ties_between(network, np.repeat(nodes, counts), np.concatenate(contacts), self.relations)
+        distinct: dict[tuple[Any, ...], int] = {}
+        places = [distinct.setdefault(tie, len(distinct)) for tie in zip(*ties.to_pydict().values(), strict=True)]
+        return {
+            "tieWords": [
+                _tie_words(dict(zip(ties.column_names, tie, strict=True)), network.weighted) for tie in distinct
+            ],
+            "ties": [places[end - count : end] for count, end in zip(counts, np.cumsum(counts).tolist(), strict=True)],
+        }
 
     def _likeliest(self, rows: Ints) -> dict[str, Any]:
         if self.chances is None:
@@ -110,3 +134,15 @@ class Explorer:
             },
             "chances": [list(zip(codes, map(percent, shares), strict=True)) for codes, shares in pairs],
         }
+
+
+def _tie_words(tie: Mapping[str, Any], weighted: bool) -> str:
+    """
+    >>> _tie_words({"weight_out": 1250.0, "weight_in": 0.5, "relation": "pays"}, weighted=True)
+    'pays · outgoing 1,250 · incoming 0.5'
+    """
+    words = [shown(tie.get("relation", ""), 60)]
+    for key, name in ("weight", "weight" * weighted), ("weight_out", "outgoing"), ("weight_in", "incoming"):
+        if name and (weight := tie.get(key)):
+            words.append(name + f" {weight:{',.0f' if weight >= 1000 else '.4g'}}" * weighted)
+    return " · ".join(filter(None, words))

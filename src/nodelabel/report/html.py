@@ -13,19 +13,21 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from nodelabel.report.chart import FULL_WIDTH, HALF_WIDTH, Chart
+from nodelabel.report.chart import FULL_WIDTH, HALF_WIDTH, PHONE_WIDTH, Chart
 from nodelabel.report.colours import FAINT
-from nodelabel.report.page import Page, Table
-from nodelabel.report.svg import svg
+from nodelabel.report.page import Page
+from nodelabel.report.table import Table
 from nodelabel.report.text import shown, to_json, without_folders
 
 ROWS_AT_ONCE, ROWS_IN_A_NOTEBOOK = 12, 8
+SHOWN_WHOLE = 36  # rows, enough for a comparison of all methods
 MOST_REMARKS = 40
+SCRIPTS = ("elements.js", "csv.js", "filters.js", "review.js", "table.js", "map.js", "explorer.js")
 
 
 def document(page: Page) -> str:
     """Its policy lets the browser fetch nothing, and run no script but the page's own."""
-    script = "\n".join(map(_asset, ("table.js", "map.js", "explorer.js")))
+    script = "\n".join(map(_asset, SCRIPTS))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     table, data = page.explorer.contents() if page.explorer else (None, None)
     return _render(
@@ -35,7 +37,7 @@ def document(page: Page) -> str:
         script=Markup(script),
         digest=digest,
         node_table=table,
-        node_data=data,
+        page_data={"nodes": data, "known": page.known and page.known.data()},
         rows_at_once=ROWS_AT_ONCE,
         interactive=True,
     )
@@ -63,6 +65,12 @@ def _render(template: str, page: Page, **values: Any) -> str:
     return _environment().get_template(template).render(page=page, version=version("nodelabel"), **values)
 
 
+def _svg(chart: Chart, width: int) -> Markup:
+    from nodelabel.report.figures import svg  # a page without charts does not wait for matplotlib
+
+    return svg(chart, width)
+
+
 def _in_rows(blocks: Sequence[Chart | Table]) -> Iterator[Chart | Table]:
     """Narrow charts stand in pairs, and one that is left alone is widened."""
     for narrow, group in groupby(blocks, lambda block: isinstance(block, Chart) and block.width <= HALF_WIDTH):
@@ -80,7 +88,8 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"svg": svg, "in_rows": _in_rows, "json": lambda value: Markup(to_json(value))}
+    environment.filters |= {"svg": _svg, "in_rows": _in_rows, "json": lambda value: Markup(to_json(value))}
+    environment.globals |= {"zip": zip, "shown_whole": SHOWN_WHOLE, "PHONE_WIDTH": PHONE_WIDTH}
     environment.tests |= {
         "chart": lambda block: isinstance(block, Chart),
         "wide": lambda chart: chart.width > HALF_WIDTH,

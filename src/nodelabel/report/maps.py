@@ -1,24 +1,28 @@
-"""A network, drawn as a chart whose points are nodes."""
+"""A network, drawn as a chart whose dots are nodes."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.network import Network
-from nodelabel.report.axes import Axis
-from nodelabel.report.chart import Chart, Key, Mark, Points, Segments, Texts
+from nodelabel.report.chart import POINTS_A_PIXEL, Chart, Dots, Key
 from nodelabel.report.colours import FAINT, INK, MOST_COLOURS, MUTED, tint
 from nodelabel.report.layout import layout
 from nodelabel.report.sampling import sample_nodes, some_of
 from nodelabel.report.text import shown
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 WIDTH, HEIGHT = 780, 600
 MOST_EDGES = 9000
 MOST_NAMED = 80
+EDGES_IN_A_PATH = 40  # one path does not darken where it crosses itself, and one for each edge makes a long page
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ class Colouring:
 
 @dataclass(frozen=True)
 class NodeMap:
-    """The chart's points are `nodes`, in order, and its legend begins with their classes."""
+    """The chart's dots are `nodes`, in order, and its legend begins with their classes."""
 
     chart: Chart
     nodes: Ints
@@ -89,15 +93,15 @@ def network_map(
         sampled.append(f"Of the {len(pairs):,} links among these nodes, a random {len(edges):,} are drawn.")
     known = colouring.known[nodes]
     rings = known & (colouring.codes[nodes][~known] >= 0).any() if ringed is None else ringed[nodes]
-    outlines = np.where(rings, INK, "#ffffff").tolist()
-    marks = [
-        edge_marks(x, y, edges),
-        Points(x, y, colouring.fills(nodes), radii, outlines, are_nodes=True),
-        *name_marks(network, nodes, x, y, radii),
-    ]
+
+    def draw(axes: Axes) -> None:
+        frame_map(axes)
+        draw_edges(axes, x, y, edges)
+
     legend = colouring.legend(nodes) + [Key("known label", "#ffffff", "ring")] * bool(ringed is None and rings.any())
-    chart = Chart("network", "The network", caption, Axis(0, WIDTH), Axis(0, HEIGHT), marks, legend, WIDTH, HEIGHT)
-    return NodeMap(replace(chart, sampled=" ".join(sampled)), nodes, edges)
+    dots = dots_of(network, colouring, nodes, x, y, radii, rings)
+    chart = Chart("network", "The network", caption, draw, legend, WIDTH, HEIGHT, sampled=" ".join(sampled), dots=dots)
+    return NodeMap(chart, nodes, edges)
 
 
 def radii_of(degrees: Ints) -> Floats:
@@ -106,15 +110,26 @@ def radii_of(degrees: Ints) -> Floats:
     return usual * np.clip(((degrees + 1) / (np.median(degrees) + 1)) ** 0.22, 0.75, 2)
 
 
-def edge_marks(x: Floats, y: Floats, edges: Ints) -> Segments:
+def dots_of(
+    network: Network, colouring: Colouring, nodes: Ints, x: Floats, y: Floats, radii: Floats, ringed: Bools
+) -> Dots:
+    names = [shown(name, 14) for name in network.ids.take(nodes).to_pylist()] if len(nodes) <= MOST_NAMED else []
+    return Dots(x, y, radii, colouring.fills(nodes), np.where(ringed, INK, "#ffffff").tolist(), names)
+
+
+def frame_map(axes: Axes) -> None:
+    """Places on a map are in pixels, from the top left."""
+    axes.set(xlim=(0, WIDTH), ylim=(HEIGHT, 0), aspect="equal")
+    axes.set_axis_off()
+
+
+def draw_edges(axes: Axes, x: Floats, y: Floats, edges: Ints) -> None:
     """The more ink, the fainter."""
-    first, second = edges.T
-    length = np.hypot(x[first] - x[second], y[first] - y[second]).sum() / max(np.ptp(x), np.ptp(y), 1e-9)
+    from matplotlib.collections import LineCollection
+
+    ends = np.column_stack([x, y])[edges]
+    length = np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1).sum() / max(np.ptp(x), np.ptp(y), 1e-9)
     opacity = float(np.clip(2.6 / np.sqrt(length + 1), 0.05, 0.5))
-    return Segments(x[first], y[first], x[second], y[second], MUTED, 0.7, opacity)
-
-
-def name_marks(network: Network, nodes: Ints, x: Floats, y: Floats, radii: Floats) -> list[Mark]:
-    if len(nodes) > MOST_NAMED:
-        return []
-    return [Texts(x, y, [shown(name, 14) for name in network.ids.take(nodes).to_pylist()], MUTED, down=radii + 8)]
+    strokes = np.pad(ends, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)  # NaN lifts the pen
+    paths = [strokes[first : first + EDGES_IN_A_PATH].reshape(-1, 2) for first in range(0, len(ends), EDGES_IN_A_PATH)]
+    axes.add_collection(LineCollection(paths, colors=MUTED, linewidths=0.7 * POINTS_A_PIXEL, alpha=opacity))

@@ -1,16 +1,22 @@
 """The shape of a network, and how regular its labels are."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import counted
-from nodelabel.report import axes
 from nodelabel.report.bar_charts import bar_chart
-from nodelabel.report.chart import Chart, Key, Line, Mark, Points, Segments, height_of_rows
+from nodelabel.report.chart import Chart, Key, Tips, height_of_rows
 from nodelabel.report.colours import ACCENT, FAINT, INK
+from nodelabel.report.drawing import in_numbers, in_percent, name_rows, points
 from nodelabel.report.text import percent
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 MOST_CLASSES, MOST_COMPONENTS, MOST_DEGREES = 40, 8, 60
 
@@ -19,19 +25,20 @@ def degree_chart(degrees: Ints) -> Chart:
     counts = np.bincount(degrees)
     at_least, present = counts[::-1].cumsum()[::-1], np.flatnonzero(counts[1:]) + 1
     if len(present) > MOST_DEGREES:
-        present = present[
-            np.unique(
-                present.searchsorted(np.geomspace(present[0], present[-1], MOST_DEGREES)).clip(max=len(present) - 1)
-            )
-        ]
+        spaced = present.searchsorted(np.geomspace(present[0], present[-1], MOST_DEGREES))
+        present = present[np.unique(spaced.clip(max=len(present) - 1))]
     tips = [f"{counted(at_least[degree], 'nodes')} with {degree:,} or more" for degree in present]
-    marks: list[Mark] = [Line(present, at_least[present]), Points(present, at_least[present], radii=3.2, tips=tips)]
-    x, y = (
-        axes.logarithmic("contacts", 1, present[-1]),
-        axes.logarithmic("nodes with at least so many", 1, len(degrees)),
-    )
+
+    def draw(axes: Axes) -> Tips:
+        axes.loglog(present, at_least[present], color=ACCENT)
+        axes.set(xlim=(1, max(1.2 * present[-1], 10)), ylim=(1, max(1.2 * len(degrees), 10)))
+        axes.set(xlabel="contacts", ylabel="nodes with at least so many")
+        axes.minorticks_off()
+        in_numbers(axes.xaxis, axes.yaxis)
+        return {points(axes, present, at_least[present], radii=3.2): tips}
+
     caption = "Both scales are logarithmic. A long, straight slope means that a few hubs hold many of the links."
-    return Chart("degrees", "How many contacts nodes have", caption, x, y, marks)
+    return Chart("degrees", "How many contacts nodes have", caption, draw)
 
 
 def components_chart(components: Ints) -> Chart:
@@ -62,22 +69,22 @@ def class_size_chart(classes: Sequence[str], counts: Ints, colours: Sequence[str
 def irregularity_chart(classes: Sequence[str], counts: Ints, measured: Floats, by_chance: Floats) -> Chart:
     kept, remark = _largest(counts)
     rows, measured, by_chance = np.arange(len(kept)), measured[kept], by_chance[kept]
-    marks: list[Mark] = [
-        Segments(measured, rows, by_chance, rows, FAINT, 2),
-        Points(by_chance, rows, "#ffffff", 4, INK, [f"{percent(share, 1)} by chance" for share in by_chance]),
-        Points(measured, rows, ACCENT, 5, tips=[percent(share, 1) for share in measured]),
-    ]
-    x = axes.linear(
-        "weight that leaves the class, as a share of all", 0, max(measured.max(), by_chance.max()), percent=True
-    )
-    caption = f"A class that lies to the left of chance keeps to itself.{remark}"
-    y, legend = (
-        axes.categories([classes[code] for code in kept]),
-        [Key("measured", ACCENT), Key("by chance", "#ffffff", "ring")],
-    )
-    return Chart(
-        "irregularity", "The irregularity of each class", caption, x, y, marks, legend, height=height_of_rows(len(kept))
-    )
+
+    def draw(axes: Axes) -> Tips:
+        axes.hlines(rows, measured, by_chance, FAINT)
+        rings, dots = points(axes, by_chance, rows, "white", 4, INK), points(axes, measured, rows)
+        name_rows(axes, [classes[code] for code in kept])
+        axes.set_xlim(left=0)
+        axes.set_xlabel("irregularity")
+        axes.locator_params("x", nbins=4, steps=[1, 2, 5, 10])
+        in_percent(axes.xaxis)
+        by_chance_tips = [f"{percent(share, 1)} by chance" for share in by_chance]
+        return {rings: by_chance_tips, dots: [percent(share, 1) for share in measured]}
+
+    caption = f"The weight that leaves a class, as a share of all. A class left of chance keeps to itself.{remark}"
+    legend = [Key("measured", ACCENT), Key("by chance", "#ffffff", "ring")]
+    title = "The irregularity of each class"
+    return Chart("irregularity", title, caption, draw, legend, height=height_of_rows(len(kept)))
 
 
 def _largest(counts: Ints) -> tuple[Ints, str]:

@@ -59,6 +59,10 @@ def to_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
 
 
+def size_as_json(value: object) -> int:
+    return len(to_json(value).encode(errors="replace"))
+
+
 def file_name(path: str) -> str:
     r"""
     >>> file_name("/home/ann/mail/"), file_name(r"C:\cases\edges.csv")

@@ -66,8 +66,7 @@ class Result:
             partial.write_text(document(self.page()), encoding="utf-8", errors="replace")
 
     def figures(self) -> dict[str, Figure]:
-        """The report's charts as matplotlib figures, by name. This needs the extra `plots`."""
-        require("matplotlib", extra="plots")
+        """The report's charts as matplotlib figures, by name."""
         from nodelabel.report.figures import figure
 
         return {chart.name: figure(chart) for chart in self.page().charts()}

@@ -3,30 +3,36 @@ function explore(data, table) {
   const panel = document.getElementById("chosen");
   const classOf = (node) => data.classes[data.codes[node]];
   const rowOf = new Map(data.rowNodes.map((node, row) => [node, row]));
-  const map = new NodeMap(document.getElementById("map"), (node) => [data.ids[node], classOf(node)[0]].filter(Boolean).join(" · "), choose);
+  const map = new NodeMap(document.getElementById("map"), data.ids, {
+    describe: (node) => [data.ids[node], classOf(node)[0]].filter(Boolean).join(" · "),
+    choose,
+    reset: () => table.filters.clear(["legend"]),
+  });
   const dot = (node) => swatch(classOf(node)[1], data.known[node] ? "ring" : "dot");
   const standing = (node) => classOf(node)[0] + (data.known[node] ? ", known" : "");
   const pair = (left, ...right) => element("li", {}, left, element("span", {}, ...right));
-  const titled = (title, items) => (items.length ? [element("h4", {}, title), element("ul", {}, ...items)] : []);
+  const titled = (title, items) => (items.length ? [element("h4", {}, title), element("ul", { tabIndex: items.length > 8 ? 0 : -1 }, ...items)] : []);
   const hint = (text) => element("p", { className: "hint" }, text);
   let chosen = null;
 
-  function link(node, remark) {
+  function link(node, remark, tie) {
     const detailed = node < data.contacts.length;
-    const name = element(detailed ? "button" : "span", detailed ? { onclick: () => choose(node) } : {}, dot(node), data.ids[node]);
-    return pair(name, remark);
+    const name = element(detailed ? "button" : "span", detailed ? { onclick: () => follow(node) } : {}, dot(node), data.ids[node]);
+    const item = pair(name, remark);
+    if (tie) item.append(element("small", {}, tie));
+    return item;
   }
 
   // The figure by which the table is ordered, if there is one.
   function brief(node) {
-    const column = table.columns.findIndex(([name]) => ["score", "moved", "contacts"].includes(name));
-    return column < 0 ? standing(node) : `${table.columns[column][0]} ${table.rows[rowOf.get(node)][column]}`;
+    const column = table.column("score") ?? table.column("moved") ?? table.column("contacts");
+    return column ? `${column.name} ${column.texts[rowOf.get(node)]}` : standing(node);
   }
 
   function fromTable(row) {
-    const fields = table.columns.map(([name, kind], column) => ({ name, kind, text: table.rows[row][column] }));
+    const fields = table.columns.map(({ name, texts }) => ({ name, text: texts[row] }));
     const reason = fields.find(({ name }) => name === "reason")?.text;
-    const repeated = ["node", "label", "reason", "contacts", ...(data.chances ? ["confidence"] : [])];
+    const repeated = ["node", "label", "reason", "contacts", "your label", ...(data.chances ? ["confidence"] : [])];
     const others = fields.filter(({ name, text }) => text && !repeated.includes(name));
     const chances = (data.chances?.[row] ?? []).map(([code, share]) => {
       const [name, colour] = data.chanceClasses[code];
@@ -40,13 +46,13 @@ function explore(data, table) {
   }
 
   function about(node) {
-    const [contacts, degree] = [data.contacts[node], data.degrees[node]];
+    const [contacts, degree] = [data.contacts[node] ?? [], data.degrees[node]];
     const count = contacts.length < degree ? `${contacts.length} of ${formatted(degree)}` : degree;
     return [
-      element("h3", {}, data.ids[node]),
+      element("h3", { tabIndex: -1 }, data.ids[node]),
       element("p", {}, ...(standing(node) ? [dot(node), standing(node)] : [])),
       ...(rowOf.has(node) ? fromTable(rowOf.get(node)) : []),
-      ...(degree ? titled(`Contacts (${count})`, contacts.map((other) => link(other, standing(other)))) : [hint("It has no contacts.")]),
+      ...(degree ? titled(`Contacts (${count})`, contacts.map((other, at) => link(other, standing(other), data.tieWords?.[data.ties[node][at]]))) : [hint(degree === 0 ? "It has no contacts." : "This page does not list its contacts.")]),
       ...(node < map.places.length ? [] : [hint("This node is not on the map.")]),
     ];
   }
@@ -67,36 +73,51 @@ function explore(data, table) {
     panel.classList.toggle("filled", node !== null);
     const linked = data.edges.flatMap(([first, second]) => (first === node ? [second] : second === node ? [first] : []));
     map.mark(node, [...new Set([...(data.contacts[node] ?? []), ...linked])]);
-    table.show();
+    for (const line of table.card.querySelectorAll("tbody tr")) line.setAttribute("aria-current", line.node === node);
+  }
+
+  // The button that was pressed may go with the old panel, so the focus moves to the new one.
+  function follow(node) {
+    choose(node);
+    panel.querySelector("h3").focus();
   }
 
   table.decorate = (line, row) => {
-    line.tabIndex = 0;
-    if (data.rowNodes[row] === chosen) line.setAttribute("aria-current", "true");
-    line.onclick = () => {
-      if (String(getSelection())) return; // the reader is copying text
-      choose(data.rowNodes[row]);
-      document.getElementById("explorer").scrollIntoView({ behavior: "smooth", block: "nearest" });
+    const open = () => {
+      choose(line.node);
+      (innerWidth > 800 ? document.getElementById("explorer") : panel).scrollIntoView({ behavior: "smooth", block: "nearest" });
     };
-    line.onkeydown = (event) => event.key === "Enter" && line.onclick();
+    Object.assign(line, { node: data.rowNodes[row], tabIndex: 0 });
+    line.setAttribute("aria-current", line.node === chosen);
+    line.addEventListener("click", ({ target }) => {
+      if (!target.closest(".nl-review") && !String(getSelection())) open(); // else the reader is answering, or copying
+    });
+    line.addEventListener("keydown", ({ key, target }) => {
+      if (key === "Enter" && target === line) open();
+    });
   };
+  table.elsewhere = (id) => data.ids.includes(id) && (() => follow(data.ids.indexOf(id)));
 
   const keys = [...document.querySelectorAll("#explorer .nl-legend li")];
   const buttons = data.legend.map((code, place) => {
-    const button = keys[place].appendChild(element("button", {}, ...keys[place].childNodes));
+    const button = keys[place].appendChild(element("button", { "aria-pressed": false }, ...keys[place].childNodes));
     button.onclick = () => {
-      const alone = button.getAttribute("aria-pressed") !== "true";
-      buttons.forEach((other) => other.setAttribute("aria-pressed", alone && other === button));
-      map.fade((node) => alone && data.codes[node] !== code);
-      table.admits = (row) => !alone || data.codes[data.rowNodes[row]] === code;
-      table.filter();
+      if (button.getAttribute("aria-pressed") === "true") return table.filters.clear(["legend"]);
+      showAlone(code);
+      const admits = (row) => data.codes[data.rowNodes[row]] === code;
+      table.filters.set("legend", { words: `on the map as ${data.classes[code][0]}`, admits, reset: () => showAlone(null) });
     };
     return button;
   });
 
+  function showAlone(code) {
+    buttons.forEach((button, place) => button.setAttribute("aria-pressed", data.legend[place] === code));
+    map.fade((node) => code !== null && data.codes[node] !== code);
+  }
+
+  table.show(0);
   panel.hidden = false;
   choose(null);
 }
 
-const nodeData = document.getElementById("node-data");
-if (nodeData) explore(JSON.parse(nodeData.textContent), tables.get(document.getElementById("nodes")));
+if (pageData.nodes) explore(pageData.nodes, tables.get(document.getElementById("nodes")));

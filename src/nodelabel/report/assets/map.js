@@ -1,17 +1,21 @@
+const MOST_NAMED = 80;
+
 // Zooming, dragging and pointing on a map that is already drawn. Node i is its circle i.
 class NodeMap {
-  constructor(box, describe, choose) {
+  constructor(box, ids, { describe, choose, reset }) {
     this.svg = box.querySelector("svg");
     this.circles = [...this.svg.querySelectorAll(".nodes circle")];
     this.places = this.circles.map(({ cx, cy, r }) => ({ x: cx.baseVal.value, y: cy.baseVal.value, r: r.baseVal.value }));
     this.overlay = this.svg.appendChild(this.shape("g"));
+    this.names = this.svg.appendChild(this.shape("g", { class: "names" }));
     const { width, height } = this.svg.viewBox.baseVal;
-    Object.assign(this, { width, height, left: 0, top: 0, scale: 1, chosen: null, contacts: [] });
+    Object.assign(this, { ids, width, height, left: 0, top: 0, scale: 1, chosen: null, contacts: [] });
 
-    const [closer, farther, reset] = box.querySelectorAll("#zoom button");
+    const [closer, farther, whole] = box.querySelectorAll("#zoom button");
     closer.onclick = () => this.zoom(1.6);
     farther.onclick = () => this.zoom(1 / 1.6);
-    reset.onclick = () => {
+    whole.onclick = () => {
+      reset();
       this.zoom(0);
       choose(null);
     };
@@ -21,6 +25,8 @@ class NodeMap {
       event.preventDefault();
       this.zoom(Math.exp(-Math.max(-50, Math.min(50, event.deltaY)) / 100), this.pointer(event));
     }, { passive: false });
+
+    new ResizeObserver(() => this.zoom(1)).observe(box);
 
     const tip = box.querySelector("#tip");
     let grip = null;
@@ -63,9 +69,9 @@ class NodeMap {
     return found;
   }
 
-  // Circles grow more slowly than the map, so that zooming in parts them.
+  // Circles grow and shrink more slowly than the map, so that zooming in parts them and a phone still shows them.
   radius(node) {
-    return this.places[node].r / this.scale ** 0.7;
+    return this.places[node].r / this.scale ** 0.7 / Math.min(this.fit ?? 1, 1) ** 0.4;
   }
 
   view(left, top) {
@@ -73,14 +79,41 @@ class NodeMap {
     this.left = Math.max(0, Math.min(this.width - width, left));
     this.top = Math.max(0, Math.min(this.height - height, top));
     this.svg.setAttribute("viewBox", `${this.left} ${this.top} ${width} ${height}`);
+    const inView = ({ x, y }) => x >= this.left && x <= this.left + width && y >= this.top && y <= this.top + height;
+    const nodes = [...this.places.keys()].filter((node) => inView(this.places[node]));
+    this.name(nodes.length <= MOST_NAMED ? nodes : []);
+  }
+
+  // Names keep their size on the screen. One with no clear place beside its node is left out until there is room.
+  name(nodes) {
+    const size = 12 / this.fit / this.scale;
+    const taken = nodes.map((node) => ({ ...this.places[node], across: this.radius(node), down: this.radius(node) }));
+    this.names.replaceChildren();
+    this.names.setAttribute("font-size", size);
+    for (const node of nodes.sort((a, b) => this.places[b].r - this.places[a].r)) {
+      const text = this.names.appendChild(this.shape("text", { dy: ".35em" }));
+      text.textContent = this.ids[node].length > 14 ? `${this.ids[node].slice(0, 13)}…` : this.ids[node];
+      const [across, down, gap] = [text.getComputedTextLength() / 2, size * 0.65, this.radius(node) + size / 10];
+      const { x, y } = this.places[node];
+      const spots = [{ x, y: y + gap + down }, { x: x + gap + across, y }, { x: x - gap - across, y }, { x, y: y - gap - down }];
+      const isInside = (spot) => spot.x - across > this.left && spot.x + across < this.left + this.width / this.scale
+        && spot.y - down > this.top && spot.y + down < this.top + this.height / this.scale;
+      const spot = spots.find((own) => isInside(own) && !taken.some((box) =>
+        Math.abs(box.x - own.x) < box.across + across && Math.abs(box.y - own.y) < box.down + down));
+      if (!spot) text.remove();
+      else {
+        for (const axis of "xy") text.setAttribute(axis, spot[axis]);
+        taken.push({ ...spot, across, down });
+      }
+    }
   }
 
   zoom(factor, around = this.places[this.chosen]) {
     const before = this.scale;
+    this.fit = this.svg.clientWidth / this.width || 1;
     const { x, y } = around ?? { x: this.left + this.width / before / 2, y: this.top + this.height / before / 2 };
     this.scale = Math.max(1, Math.min(20, before * factor));
     this.view(x - ((x - this.left) * before) / this.scale, y - ((y - this.top) * before) / this.scale);
-    this.svg.style.fontSize = `${12 / this.scale ** 0.85}px`;
     this.circles.forEach((circle, node) => circle.setAttribute("r", this.radius(node)));
     this.mark(this.chosen, this.contacts);
   }

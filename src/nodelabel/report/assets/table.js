@@ -1,48 +1,73 @@
-"use strict";
-
-// Strings become text nodes, so nothing from the data is ever read as markup.
-function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-function swatch(colour, shape = "dot") {
-  const made = element("i", { className: `nl-${shape}` });
-  if (colour) made.style.setProperty("--colour", colour);
-  return made;
-}
-
-function bar(share, colour) {
-  const made = swatch(colour, "bar");
-  made.style.setProperty("--share", share.replace(/[<>]/, ""));
-  return made;
-}
-
 const ROWS_ON_PAPER = 50;
-const formatted = (count) => count.toLocaleString("en");
 
-// Search, sorting and pages for a table whose first rows are already in the page.
-class SearchableTable {
+// Search, filters, sorting, pages and download for a table whose first rows are already in the page.
+class Table {
   constructor(card) {
-    const data = JSON.parse(card.querySelector("script").textContent);
-    Object.assign(this, data, { card, colours: new Map(Object.entries(data.colours)), first: 0 });
-    this.order = this.rows.map((_, row) => row);
-    this.admits = () => true;
+    Object.assign(this, JSON.parse(card.querySelector("script").textContent), { card });
+    const perPage = (this.perPage = card.querySelectorAll("tbody tr").length || 1);
+    for (const column of this.columns) column.values ??= column.texts;
+    this.ids = this.column("node")?.values;
+    this.order = [...this.columns[0].texts.keys()];
+    this.marked = new Set(this.marked);
     this.decorate = () => {};
-    this.search = card.querySelector("input");
-    this.search.oninput = () => this.filter();
-    [this.previous, this.next] = card.querySelectorAll(".nl-pager button");
-    this.previous.onclick = () => this.show(this.first - this.perPage);
-    this.next.onclick = () => this.show(this.first + this.perPage);
-    this.search.hidden = this.previous.hidden = this.next.hidden = false;
-    this.headings = [...card.querySelectorAll("th")];
-    this.headings.forEach((heading, column) => {
-      heading.replaceChildren(element("button", { onclick: () => this.sort(column) }, heading.textContent));
-    });
+    this.elsewhere = () => null; // what the rest of the page knows of a node that has no row
+    this.filters = new Filters(() => this.filter());
+    if (this.review) this.addReview();
+    this.addControls();
     addEventListener("beforeprint", () => this.resize(ROWS_ON_PAPER));
-    addEventListener("afterprint", () => this.resize(data.perPage));
+    addEventListener("afterprint", () => this.resize(perPage));
     this.filter();
+  }
+
+  column(key) {
+    return this.columns.find((column) => column.key === key);
+  }
+
+  addReview() {
+    this.review = new Review(this.ids, this.column("label")?.values, this.review.proposed);
+    const sentence = this.columns.findIndex(({ kind }) => kind === "sentence");
+    this.columns.splice(sentence < 0 ? this.columns.length : sentence, 0, this.review.column);
+    this.card.append(this.review.line);
+  }
+
+  addControls() {
+    const button = (words, onclick) => element("button", { onclick }, words);
+    const placeholder = this.ids ? "Search for a node, or any text" : "Search";
+    this.search = element("input", { type: "search", placeholder, "aria-label": `Search: ${this.title}` });
+    this.search.oninput = () => this.filters.set("search", this.searchFilter());
+    const panel = element("div", { className: "filters", hidden: true });
+    const toggle = button("Filter", () => {
+      if (!panel.children.length) panel.append(...this.columns.map((column) => this.filters.control(column)));
+      panel.hidden = !panel.hidden;
+      toggle.setAttribute("aria-expanded", !panel.hidden);
+    });
+    toggle.setAttribute("aria-expanded", false);
+    this.save = button("", () => this.download());
+    this.notice = element("p", { className: "notice", role: "status" });
+    const tools = element("div", { className: "tools" }, this.search, toggle, this.save);
+    this.card.querySelector(".nl-table-top").after(tools, panel, this.filters.line, this.notice);
+
+    this.previous = button("Previous", () => this.show(this.first - this.perPage));
+    this.next = button("Next", () => this.show(this.first + this.perPage));
+    this.card.querySelector(".nl-pager").append(this.previous, this.next);
+    this.headings = this.columns.map((column, at) =>
+      element("th", { scope: "col", className: `nl-${column.kind}` }, button(column.name, () => this.sort(at))));
+    this.card.querySelector("thead tr").replaceChildren(...this.headings);
+  }
+
+  get query() {
+    return this.search.value.trim();
+  }
+
+  searchFilter() {
+    const query = this.query.toLowerCase();
+    const searched = this.columns.filter(({ kind }) => kind !== "review");
+    const textsOf = (column) => (column.lowered ??= (isNumeric(column) ? column.texts : column.values).map((text) => text.toLowerCase()));
+    return query && {
+      words: `search ${quoted(this.query)}`,
+      admits: (row) => searched.some((column) => textsOf(column)[row].includes(query)),
+      reset: () => (this.search.value = ""),
+    };
   }
 
   resize(perPage) {
@@ -50,58 +75,74 @@ class SearchableTable {
     this.show(0);
   }
 
-  sort(column) {
-    const sign = this.headings[column].ariaSort === "ascending" ? -1 : 1;
+  sort(at) {
+    const sign = this.headings[at].getAttribute("aria-sort") === "ascending" ? -1 : 1;
     this.headings.forEach((heading) => heading.removeAttribute("aria-sort"));
-    this.headings[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-    const texts = this.rows.map((row) => row[column]);
-    const numbers = texts.map((text) => parseFloat(text.replace(/[,<>]/g, "")) + ({ ">": 0.5, "<": -0.5 }[text[0]] ?? 0));
+    this.headings[at].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+    const { texts, values } = this.columns[at];
     const collator = new Intl.Collator(undefined, { numeric: true });
-    const numeric = ["number", "share"].includes(this.columns[column][1]);
-    const compare = numeric ? (a, b) => numbers[a] - numbers[b] : (a, b) => collator.compare(texts[a], texts[b]);
+    const compare = isNumeric(this.columns[at]) ? (a, b) => values[a] - values[b] : (a, b) => collator.compare(texts[a], texts[b]);
     this.order.sort((a, b) => !texts[a] - !texts[b] || sign * compare(a, b) || a - b);
     this.filter();
   }
 
-  // Rows with a cell that is exactly the query come first, so that "12" finds node 12 before node 120.
+  // The node that was searched for comes first, so that "12" finds node 12 before node 120.
   filter() {
-    const query = this.search.value.trim().toLowerCase();
-    this.found = this.order.filter(this.admits);
-    if (query) {
-      this.lowered ??= this.rows.map((row) => row.map((text) => text.toLowerCase()));
-      const matching = this.found.filter((row) => this.lowered[row].some((text) => text.includes(query)));
-      const exact = (row) => this.lowered[row].some((text, at) => text === query && this.columns[at][1] !== "number");
-      this.found = [...matching.filter(exact), ...matching.filter((row) => !exact(row))];
-    }
+    const query = this.query;
+    const texts = this.ids ?? this.columns[0].values;
+    const likeness = (row) => (texts[row] === query) + (texts[row].toLowerCase() === query.toLowerCase());
+    this.found = this.filters.apply(this.order);
+    if (query) this.found.sort((a, b) => likeness(b) - likeness(a));
+    this.notice.replaceChildren(...(query && this.ids ? this.aboutNode(query) : []));
+    this.save.textContent = `Download ${counted(this.found.length, "row")}`;
+    this.save.disabled = !this.found.length;
     this.show(0);
   }
 
-  show(first = this.first) {
+  // Where the search may be for a node that is not among the rows found, say what is known of it.
+  aboutNode(query) {
+    const find = (ids) => (ids.includes(query) ? query : ids.find((id) => id.toLowerCase() === query.toLowerCase()));
+    const id = find([...this.ids, ...knownLabels.keys()]);
+    const row = this.ids.indexOf(id);
+    if (row >= 0) return this.found.includes(row) ? [] : [`The filters hide the node ${quoted(id)}.`];
+    const show = this.elsewhere(id ?? query);
+    const button = show ? [" ", element("button", { onclick: show }, "Show it")] : [];
+    if (id !== undefined) return [`The node ${quoted(id)} has the known label ${quoted(knownLabels.get(id))}.`, ...button];
+    if (show) return [`The node ${quoted(query)} is in the network, but has no row here.`, ...button];
+    const isOtherText = this.found.length && !this.found.some((own) => this.ids[own].toLowerCase().includes(query.toLowerCase()));
+    return isOtherText ? [] : [this.absent.replace("{}", () => quoted(query))];
+  }
+
+  show(first) {
     this.first = first;
     const rows = this.found.slice(first, first + this.perPage);
     this.card.querySelector("tbody").replaceChildren(...rows.map((row) => this.line(row)));
     const range = `Rows ${formatted(first + 1)} to ${formatted(first + rows.length)} of ${formatted(this.found.length)}`;
-    const scope = this.found.length < this.rows.length ? ` that match, among ${formatted(this.rows.length)}` : "";
-    this.card.querySelector(".nl-pager span").textContent = rows.length ? range + scope : "No row on this page matches.";
+    const scope = this.found.length < this.order.length ? ` that match, among ${formatted(this.order.length)}` : "";
+    this.card.querySelector(".nl-pager span").textContent = rows.length ? range + scope : this.order.length ? "No row matches." : "No rows.";
+    const focused = document.activeElement;
+    this.previous.hidden = this.next.hidden = this.found.length <= this.perPage;
     this.previous.disabled = first === 0;
     this.next.disabled = first + this.perPage >= this.found.length;
+    if (focused.disabled) (focused === this.next ? this.previous : this.next).focus();
   }
 
   line(row) {
-    const cells = this.rows[row].map((text, column) => {
-      const kind = this.columns[column][1];
-      const cell = element("td", { className: `nl-${kind}` }, text);
-      if (kind === "class" && this.colours.has(text)) cell.prepend(swatch(this.colours.get(text)));
-      if (kind === "share" && text) cell.append(bar(text));
+    const cells = this.columns.map(({ kind, texts }) => {
+      const cell = element("td", { className: `nl-${kind}` }, ...(kind === "review" ? this.review.cell(row) : [texts[row]]));
+      if (kind === "class" && colours.has(texts[row])) cell.prepend(swatch(colours.get(texts[row])));
+      if (kind === "share" && texts[row]) cell.append(bar(texts[row]));
       return cell;
     });
-    const line = element("tr", {}, ...cells);
+    const line = element("tr", { className: this.marked.has(row) ? "nl-marked" : "" }, ...cells);
     this.decorate(line, row);
     return line;
   }
+
+  download() {
+    const rows = this.found.map((row) => this.columns.map(({ values }) => values[row]));
+    download(`${this.title.toLowerCase().replace(/\W+/g, "-")}.csv`, [this.columns.map(({ key }) => key), ...rows]);
+  }
 }
 
-const tables = new Map();
-for (const card of document.querySelectorAll(".nl-table")) {
-  if (card.querySelector("script")) tables.set(card, new SearchableTable(card));
-}
+const tables = new Map([...document.querySelectorAll(".nl-table")].map((card) => [card, new Table(card)]));

@@ -14,8 +14,9 @@ from nodelabel.report.chart import Chart
 from nodelabel.report.colours import ACCENT, class_colours
 from nodelabel.report.explorer import Explorer
 from nodelabel.report.maps import Colouring, network_map
-from nodelabel.report.page import Page, Section, Stat, Table
+from nodelabel.report.page import Page, Section, Stat
 from nodelabel.report.pages.common import input_facts
+from nodelabel.report.table import KnownLabels, Table
 from nodelabel.report.text import file_name, percent
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ def description_page(result: Description) -> Page:
         facts=input_facts(overview),
         notes=overview.notes,
         colours=dict(zip(labels.classes, colours, strict=True)) if labels else {},
+        known=KnownLabels(network.ids, labels) if labels else None,
     )
 
 

@@ -17,10 +17,11 @@ from nodelabel.report.colours import ACCENT, class_colours
 from nodelabel.report.explorer import Explorer
 from nodelabel.report.latent_map import Stressed, latent_map
 from nodelabel.report.maps import Colouring
-from nodelabel.report.page import Page, Section, Stat, Table
+from nodelabel.report.page import Page, Section, Stat
 from nodelabel.report.pages.common import accuracy_stats, accuracy_verdict, input_facts
 from nodelabel.report.pages.prediction import class_codes
 from nodelabel.report.sampling import some_of
+from nodelabel.report.table import KnownLabels, Table
 from nodelabel.report.text import file_name, shown
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ def embedding_page(result: Embedding) -> Page:
         facts=input_facts(overview, seed=result.settings.seed, model=result.model_name),
         notes=overview.notes,
         colours=dict(zip(labels.classes, colours, strict=True)) if labels else {},
+        known=KnownLabels(result.space.geometry.ids, labels) if labels else None,
     )
 
 
@@ -144,16 +146,14 @@ def _explorer(result: Embedding, colours: list[str]) -> Explorer:
         colouring = Colouring(labels.classes, colours, codes, codes >= 0)
         if task != "drift":
             codes[result.nodes] = class_codes(table["label"], labels)
-    wording = [name for name in table.column_names if not (name[0] == "z" and name[1].isdigit())]
-    coordinates = [name for name in table.column_names if name not in wording]
     return Explorer(
         network,
         colouring,
         lambda: latent_map(
-            network, positions, np.flatnonzero(placed), colouring, space.probabilities_at if labels else None, stressed
+            network, positions, np.flatnonzero(placed), colouring, space.regions_at if labels else None, stressed
         ),
         *_TABLES[task],
-        table.select(wording + coordinates * (len(coordinates) <= 3 or len(wording) == 1)),
+        table.select(sorted(table.column_names, key=lambda name: name == "reason")),
         result.nodes,
         {"confidence": "share"} | dict.fromkeys(("label", "region_before", "region_after"), "class"),
         best_first=task == "drift",

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import pyarrow as pa
 
-from nodelabel.report.page import Table
+from nodelabel.report.table import Table
 
 _PROTOCOLS = {
     "transductive": "had the whole network and the training labels, and predicted the hidden labels",

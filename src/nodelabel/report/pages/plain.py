@@ -10,12 +10,11 @@ from nodelabel.core.errors import counted
 from nodelabel.methods.wording import spoken
 from nodelabel.report.bar_charts import bar_chart
 from nodelabel.report.chart import Chart
-from nodelabel.report.page import Page, Section, Table
-from nodelabel.report.pages.common import accuracy_stats, accuracy_verdict, input_facts
+from nodelabel.report.page import Page, Section
+from nodelabel.report.table import Table
 from nodelabel.report.text import file_name, percent, shown
 
 if TYPE_CHECKING:
-    from nodelabel.api.advice import Advice
     from nodelabel.api.explanation import Explanation
     from nodelabel.results.result import Result
 
@@ -27,34 +26,6 @@ def plain_page(result: Result) -> Page:
     table = Table.of("The table", "", result.table)
     return Page(
         "Result", source, counted(len(result), "rows"), opening=[Section("", [table])], notes=result.summary_lines()
-    )
-
-
-def advice_page(result: Advice) -> Page:
-    summary = result.summary
-    if "disputed" in summary:
-        kind, title = "Audit of labels", "The labels, most doubtful first"
-        headline = f"The network suggests another class for {summary['disputed']:,} of {counted(len(result), 'labels')}"
-        lead = "Each label was hidden and predicted. A dispute is only a reason to check: the method also errs."
-        caption = "The score is 1 less the probability that the given label got while it was hidden."
-    else:
-        kind, title = "What to label next", "The nodes, most useful first"
-        headline = f"{counted(len(result), 'nodes')} to label next"
-        lead, caption = (
-            "These are doubtful themselves, and close to other doubtful nodes.",
-            "The score only orders them.",
-        )
-    return Page(
-        kind,
-        file_name(summary["input"]),
-        headline,
-        lead,
-        accuracy_verdict(summary["accuracy_interval"], summary["baseline_accuracy"], summary["warnings"]),
-        accuracy_stats(summary["estimated_accuracy"], summary["accuracy_interval"], summary["baseline_accuracy"]),
-        summary["warnings"],
-        opening=[Section("", [Table.of(title, caption, result.table)])],
-        facts=input_facts(result.overview, method=summary["method"], seed=summary["seed"]),
-        notes=summary["notes"],
     )
 
 

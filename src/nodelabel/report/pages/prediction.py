@@ -17,8 +17,9 @@ from nodelabel.report.chart import HALF_WIDTH, Chart
 from nodelabel.report.colours import class_colours
 from nodelabel.report.explorer import Explorer
 from nodelabel.report.maps import Colouring, network_map
-from nodelabel.report.page import Page, Section, Stat, Table
+from nodelabel.report.page import Page, Section, Stat
 from nodelabel.report.pages.common import accuracy_stats, accuracy_verdict, input_facts
+from nodelabel.report.table import KnownLabels, Table
 from nodelabel.report.text import file_name, percent
 from nodelabel.report.trust_charts import calibration_chart, confusion_chart, coverage_chart
 from nodelabel.validation.estimate import FEWEST_LABELS, Estimate
@@ -53,6 +54,7 @@ def prediction_page(result: Prediction) -> Page:
         facts=input_facts(result.overview, method=summary["method"], seed=summary["seed"]),
         notes=summary["notes"],
         colours=dict(zip(labels.classes, colours, strict=True)),
+        known=KnownLabels(result.dataset.network.ids, labels),
     )
 
 

@@ -15,6 +15,7 @@ from nodelabel.report.maps import Colouring, network_map
 from nodelabel.report.page import Page, Section, Stat, Verdict
 from nodelabel.report.pages.common import UNTESTED, input_facts, passed
 from nodelabel.report.ranking_charts import alc_chart, lift_chart, roc_chart
+from nodelabel.report.table import KnownLabels, Review
 from nodelabel.report.text import file_name, shown
 from nodelabel.validation.significance import LEVEL
 
@@ -81,6 +82,7 @@ def ranking_page(result: Ranking) -> Page:
         sections=[Section("How far to trust it", charts, scale * bool(result.tested))],
         facts=input_facts(result.overview, method=summary["method"], seed=summary["seed"]),
         notes=summary["notes"],
+        known=KnownLabels(result.dataset.network.ids, result.labels),
     )
 
 
@@ -121,4 +123,5 @@ def _explorer(result: Ranking, target: str) -> Explorer:
         result.nodes,
         {} if summary["positives_only"] else {"score": "share"},
         best_first=True,
+        review=Review(proposed=labels.classes[1]),
     )

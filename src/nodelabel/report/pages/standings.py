@@ -8,15 +8,17 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
 from nodelabel.core.errors import counted
 from nodelabel.methods.wording import spoken
 from nodelabel.report.chart import Chart
 from nodelabel.report.method_charts import cost_chart, standings_chart
-from nodelabel.report.page import Page, Section, Stat, Table, Verdict
+from nodelabel.report.page import Page, Section, Stat, Verdict
 from nodelabel.report.pages.common import input_facts
 from nodelabel.report.pages.glossary import methods_table, protocol_words
 from nodelabel.report.ranking_charts import lift_chart, roc_chart
+from nodelabel.report.table import Table
 from nodelabel.report.text import file_name, shown
 from nodelabel.study.paper_table import legend
 from nodelabel.study.standings import ERROR, TargetStanding, standings_table
@@ -82,7 +84,7 @@ def study_page(result: Study) -> Page:
         headline,
         "In each setting, every method was tested on the same hidden labels, and each gap to the best was tested.",
         stats=stats,
-        opening=[Section("", [Table.of("All settings", caption, averages)])],
+        opening=[Section("", [_figures("All settings", caption, averages)])],
         sections=[*sections, _explanation(settings)],
         notes=[*result.notes, *(f"{own.name}: {line}" for own in settings for line in own.remarks())],
     )
@@ -181,8 +183,12 @@ def _tables(setting: Setting) -> list[Table]:
     tables = [Table.of("The results", caption, table, kinds)]
     if len(setting.tasks) > 1:
         by_task = setting.paper_table("").led_by([row.method for row in rows]).to_arrow()
-        tables.append(Table.of("Each class against the rest", legend(measure, "*"), by_task))
+        tables.append(_figures("Each class against the rest", legend(measure, "*"), by_task))
     return tables
+
+
+def _figures(title: str, caption: str, table: pa.Table) -> Table:
+    return Table.of(title, caption, table, dict.fromkeys(table.column_names[1:], "figures"))
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -1,0 +1,14 @@
+// As in the files that nodelabel writes, a cell that a spreadsheet would run gets an apostrophe, which its readers remove.
+function csvCell(text) {
+  const isFormula = /^'*[=+\-@]/.test(text) && !/^([+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|@\w+)$/.test(text);
+  const safe = isFormula ? `'${text}` : text;
+  return /[,;\t"\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
+}
+
+// The byte-order mark tells Excel that the file is UTF-8.
+function download(name, rows) {
+  const lines = rows.map((row) => `${row.map(csvCell).join(",")}\n`);
+  const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
