@@ -171,7 +171,7 @@ def test_the_legends_filter_is_shown_and_can_be_turned_off(show, way_out):
 def test_an_audit_marks_its_disputes_and_lists_untested_labels_last(show):
     made = simulate.network(34, 200, 2, homophily=0.8)
     labels = dict(zip(*made.labels.to_pydict().values(), strict=True)) | {"n0": "alone"}
-    labels["n1"] = "A" if labels["n1"] == "B" else "B"
+    labels["n2"] = "A" if labels["n2"] == "B" else "B"
     audit = nl.predict(made.table, labels, method="vote").audit()
     disputed = [row["node"] for row in audit.table.to_pylist() if row["predicted"] != row["label"] != "alone"]
     page = show(audit)
@@ -183,7 +183,7 @@ def test_an_audit_marks_its_disputes_and_lists_untested_labels_last(show):
 
 
 def test_likely_aliases_come_before_the_map(show):
-    log = {"from": ["ann.lee@x.org", "lee.ann@x.org"], "to": ["bo@x.org"] * 2, "time": ["2024-03-01 09:00"] * 2}
+    log = {"from": ["ann.lee@x.org", "ann.lee@y.org"], "to": ["bo@x.org"] * 2, "time": ["2024-03-01 09:00"] * 2}
     page = show(nl.describe(log))
     assert "may name one node" in page.inner_text("header")
     assert page.locator("h3").first.inner_text() == "Ids that may name one node"

@@ -134,3 +134,9 @@ def test_leaving_with_answers_that_are_not_downloaded_is_questioned(show, downlo
     assert page.evaluate(is_questioned)
     download(page, "text=Download labels")
     assert not page.evaluate(is_questioned)
+
+
+def test_downloaded_aliases_merge_their_nodes(show, download):
+    log = {"from": ["ann.lee@x.org", "ann.lee@y.org"], "to": ["bo@x.org"] * 2, "time": ["2024-03-01 09:00"] * 2}
+    aliases = download(show(nl.describe(log)), "text=Download 1 row")
+    assert nl.describe(log, aliases=aliases).summary["nodes"] == 2

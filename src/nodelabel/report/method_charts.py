@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nodelabel.report.chart import FULL_WIDTH, HALF_WIDTH, Chart, Key, Tips, height_of_rows
-from nodelabel.report.colours import ACCENT, FAINT, HIGHLIGHT, MUTED, tint
+from nodelabel.report.colours import ACCENT, HIGHLIGHT, MUTED, tint
 from nodelabel.report.drawing import DASHED, in_numbers, in_percent, name_points, name_rows, pixels, points
 from nodelabel.report.text import shown
 from nodelabel.study.standings import ERROR, Measure, Standing
@@ -37,7 +37,7 @@ def standings_chart(rows: Sequence[Standing], repeats: Mapping[str, Sequence[flo
     def draw(axes: Axes) -> Tips:
         axes.axvline(rows[0].baseline_error if measure is ERROR else 0, **DASHED)
         axes.hlines(places, low, high, [tint(_KEYS[row.verdict].colour, 0.3) for row in rows], linewidth=5)
-        points(axes, np.concatenate(each), np.repeat(places, list(map(len, each))), FAINT, 2.8)
+        points(axes, np.concatenate(each), np.repeat(places, list(map(len, each))), tint(MUTED, 0.7), 2.8)
         name_rows(axes, [f"{shown(row.method, 20)} · {measure.spell(measure.of(row))}" for row in rows])
         axes.set_xlabel(_label(measure))
         axes.locator_params("x", nbins=int(pixels(axes)[0] / 110), steps=[1, 2, 5, 10])

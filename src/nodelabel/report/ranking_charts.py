@@ -64,6 +64,8 @@ def alc_chart(scores: Floats, positive: Bools, k: int) -> Chart:
         axes.set(xscale="log", xlim=(depths[0], count), ylim=(least, 1))
         axes.set(xlabel="k, the number of hidden nodes checked", ylabel="ALC′ of the top k")
         axes.minorticks_off()
+        if count < 30 * depths[0]:  # too short a range for powers of ten alone
+            axes.locator_params("x", subs=(1, 2, 5))
         in_numbers(axes.xaxis)
 
     caption = "Lift over the top k alone: 0 is chance, and 1 is perfect. At the end of the list it equals AUC′."

@@ -78,7 +78,15 @@ def columns_of(table: pa.Table, kinds: Mapping[str, str]) -> list[Column]:
         listed = [value if value == value else None for value in column.to_pylist()]
         decimals, values = _DECIMALS_OF_PERCENT.get(kind), ["" if value is None else str(value) for value in listed]
         texts = cells(listed) if decimals is None else [percent(share, decimals) for share in listed]
-        columns.append(Column(key, shown(key if kind == "figures" else key.replace("_", " ")), kind, texts, None if values == texts else values))
+        columns.append(
+            Column(
+                key,
+                shown(key if kind == "figures" else key.replace("_", " ")),
+                kind,
+                texts,
+                None if values == texts else values,
+            )
+        )
     return columns
 
 

@@ -36,7 +36,7 @@ def percent(share: float | None, decimals: int = 0) -> str:
         return ""
     step = 10.0 ** (-2 - decimals)
     sign = ">" if 1 - step / 2 <= share < 1 else "<" if 0 < share <= step / 2 else ""
-    return f"{sign}{min(max(share, step), 1 - step) if sign else share:.{decimals}%}"
+    return f"{sign}{min(max(share, step), 1 - step) if sign else share:z.{decimals}%}"
 
 
 def cells(values: Sequence[Any]) -> list[str]:

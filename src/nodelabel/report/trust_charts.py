@@ -47,6 +47,8 @@ def confusion_chart(estimate: Estimate) -> Chart:
         axes.set_xticks(range(size), short, color=INK, rotation=45 * crowded, ha="right" if crowded else "center")
         axes.set(xlim=(-0.5, size - 0.5), xlabel="predicted", ylabel="true class")
         axes.grid(False)
+        if wide:  # lines lead the eye along a row or column
+            axes.grid(True)
         tips = [
             f"{shown(names[row], 60)}, predicted as {shown(names[column], 60)}: {count:,} ({percent(share)})"
             for row, column, count, share in cells
