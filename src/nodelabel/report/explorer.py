@@ -21,9 +21,9 @@ from nodelabel.report.table import Review, Table, columns_of
 from nodelabel.report.text import percent, shown, size_as_json
 
 LISTED_WHOLE, LISTED_OF_MANY = 25_000, 5000
-CONTACTS_IN_ALL, MOST_CONTACTS = 200_000, 100
+CONTACTS_IN_ALL, MOST_CONTACTS, FEW_CONTACTS = 200_000, 100, 4
 LIKELIEST, STARTERS = 3, 10
-MOST_BYTES = 5_500_000
+MOST_BYTES = 6_500_000
 
 
 @dataclass(frozen=True)
@@ -52,14 +52,14 @@ class Explorer:
         return Table(self.title, "", columns_of(self.table.slice(0, count), self.kinds))
 
     def contents(self) -> tuple[Table, dict[str, Any]]:
-        """The table, and the data of the page's script. With very long ids, fewer rows and contacts are kept."""
+        """The table, and the data of the page's script. If they are too long, contacts are cut, and then rows."""
         count = len(self.nodes) if len(self.nodes) <= LISTED_WHOLE else LISTED_OF_MANY
         contacts = int(np.clip(CONTACTS_IN_ALL // (count + len(self.map.nodes)), 8, MOST_CONTACTS))
         while True:
             table, data = self._contents(count, contacts)
             if not count or size_as_json([table.columns, data]) <= MOST_BYTES:
                 return table, data
-            count, contacts = count // 4, contacts // 3
+            count, contacts = (count, FEW_CONTACTS) if contacts > FEW_CONTACTS else (count // 4, contacts // 2)
 
     def _contents(self, count: int, most_contacts: int) -> tuple[Table, dict[str, Any]]:
         drawn, colouring, every = self.map.nodes, self.colouring, np.arange(len(self.nodes))
@@ -113,12 +113,10 @@ class Explorer:
         if not (network.weighted or network.directed or len(self.relations) > 1):
             return {}
         ties = ties_between(network, np.repeat(nodes, counts), np.concatenate(contacts), self.relations)
-        distinct: dict[tuple[Any, ...], int] = {}
-        places = [distinct.setdefault(tie, len(distinct)) for tie in zip(*ties.to_pydict().values(), strict=True)]
+        distinct: dict[str, int] = {}
+        places = [distinct.setdefault(_tie_words(tie, network.weighted), len(distinct)) for tie in ties.to_pylist()]
         return {
-            "tieWords": [
-                _tie_words(dict(zip(ties.column_names, tie, strict=True)), network.weighted) for tie in distinct
-            ],
+            "tieWords": list(distinct),
             "ties": [places[end - count : end] for count, end in zip(counts, np.cumsum(counts).tolist(), strict=True)],
         }
 
@@ -144,5 +142,5 @@ def _tie_words(tie: Mapping[str, Any], weighted: bool) -> str:
     words = [shown(tie.get("relation", ""), 60)]
     for key, name in ("weight", "weight" * weighted), ("weight_out", "outgoing"), ("weight_in", "incoming"):
         if name and (weight := tie.get(key)):
-            words.append(name + f" {weight:{',.0f' if weight >= 1000 else '.4g'}}" * weighted)
+            words.append(name + f" {weight:{',.0f' if weight >= 100 else '.3g'}}" * weighted)
     return " · ".join(filter(None, words))

@@ -109,7 +109,8 @@ def coverage_chart(estimate: Estimate, baseline: float) -> Chart:
         axes.axhline(baseline, **DASHED)
         axes.plot(share[steps], accuracy[steps], color=ACCENT, clip_on=False, marker="o", ms=3, markevery=[-1])
         for step, floor in zip(marked, floors, strict=True):
-            note(axes, f"≥ {floor:.0%}", share[step], accuracy[step], -2, -15, color=ACCENT, ha="right")
+            align = "right" if share[step] > 0.2 else "center"
+            note(axes, f"≥ {floor:.0%}", share[step], accuracy[step], -2, -15, color=ACCENT, ha=align)
         least = max(min(baseline, accuracy[steps].min()) - 0.03, 0)
         axes.set(xlim=(0, 1), ylim=(least, 1), xlabel="share of answers kept", ylabel="share that was right")
         in_percent(axes.xaxis, axes.yaxis)
