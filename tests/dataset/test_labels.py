@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 import nodelabel as nl
 from nodelabel.dataset.load import load_labelled
+from nodelabel.study.split_tables import read_groups
 
 EDGES = [("ann", "bob"), ("bob", "cat"), ("cat", "dan"), ("dan", "7"), ("7", "eve@x.org")]
 EXPECTED = {"ann": "senior", "cat": "senior", "dan": "other"}
@@ -232,3 +233,75 @@ def test_an_unfilled_column_or_nodes_that_are_dates_make_no_list(file):
     days = {"2020-01-05": "wet", "2020-01-06": "dry"}
     path = file("days.csv", "node,weather\n" + "".join(f"{day},{kind}\n" for day, kind in days.items()))
     assert labels_of(path, [tuple(days)], one_class_ok=True) == days
+
+
+def label_notes(source, edges=EDGES, **options):
+    return " ".join(load_labelled(edges, source, options, one_class_ok=True)[0].reading.notes)
+
+
+def test_a_marker_of_another_sort_than_the_classes_means_unknown():
+    assert labels_of({"ann": 1, "bob": "Unknown", "cat": 2}) == {"ann": "1", "cat": "2"}
+    assert labels_of({"ann": "owl", "bob": -1, "cat": "bat"}) == {"ann": "owl", "cat": "bat"}
+    assert labels_of({"ann": 1, "bob": -1, "cat": "unknown"}) == {"ann": "1", "bob": "-1"}
+    assert "'-1' was read as a class" in label_notes({"ann": 0, "bob": -1, "cat": 1})
+    assert "'unknown' was read as a class" in label_notes({"ann": "owl", "bob": "unknown"})
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_labels_without_ids_go_by_row(file, first):
+    path = [(node, node + 1) for node in range(first, first + 5)]
+    expected = {str(node + first): label for node, label in zip((0, 1, 3, 4, 5), "11222", strict=True)}
+    for ok in (False, True):
+        assert labels_of(file("l.txt", "1\n1\nNaN\n2\n2\n2\n"), path, one_class_ok=ok) == expected
+    with pytest.raises(nl.InputError, match="node ids are missing"):
+        labels_of(file("l.txt", "owl\nowl\nbat\nbat\n"), path)
+
+
+def test_the_class_after_many_features(file):
+    rows = [f"{node} {'0 1 ' * 15}{label}\n" for node, label in EXPECTED.items()]
+    assert labels_of(file("nodes.content", "".join(rows))) == EXPECTED
+    with pytest.raises(nl.InputError, match=r"'32', '33'\. Name it"):
+        labels_of(file("nodes.content", "".join(row.replace("\n", " 7\n") for row in rows)))
+
+
+def test_merged_classes_and_unused_columns_are_named(file):
+    assert "one class: 'BB', 'Bb', 'bb'." in label_notes({"ann": "BB", "bob": "Bb", "cat": "bb", "dan": "x"})
+    assert "not used: 'floor'" in label_notes(file("l.csv", "node,floor,label\nann,1,x\nbob,2,y\n"))
+
+
+@pytest.mark.parametrize("cells", [("p;q", "q;p"), ("p|q", "q"), ("['p', 'q']", "['q']"), ("p, q", "p", "q")])
+def test_several_labels_are_not_taken_for_classes(cells):
+    labels = dict(zip(("ann", "bob", "cat"), cells, strict=False))
+    with pytest.raises(nl.InputError, match=r"several labels.*`task"):
+        labels_of(labels)
+    assert labels_of(labels, task="classes") == labels
+
+
+def test_amounts_are_not_taken_for_classes():
+    path = [(node, node + 1) for node in range(80)]
+    for amounts in (np.linspace(1, 9, 80), 900 * np.arange(80)):
+        with pytest.raises(nl.InputError, match=r"amounts \(80 different numbers\).*`task"):
+            labels_of(dict(enumerate(amounts)), path)
+    assert len(labels_of(dict(enumerate(range(80))), path)) == 80
+    assert len(labels_of({"ann": "Director, Sales", "bob": "Director, IT", "cat": "Director"})) == 3
+
+
+@pytest.mark.parametrize(
+    "text", ["user,notes\nann,chargeback\ncat,\n", "ann,seen at the branch twice\ncat,reported by her bank\n"]
+)
+def test_known_positives_beside_remarks(file, text):
+    assert labels_of(file("p.csv", text), one_class_ok=True) == {"ann": "positive", "cat": "positive"}
+
+
+def test_known_positives_beside_what_could_be_classes(file):
+    path = file("p.csv", "user,why\nann,mule\ncat,theft\n")
+    with pytest.raises(nl.InputError, match="`label_column='none'`"):
+        nl.rank(EDGES, path)
+    assert nl.rank(EDGES, path, label_column="none", method="vote").summary["positives"] == 2
+
+
+def test_na_is_no_group():
+    dataset, labels = load_labelled(EDGES, EXPECTED | {"bob": "other"}, {})
+    groups, notes = read_groups({"ann": "NA", "bob": "g", "cat": "NA", "dan": "g"}, dataset, labels)
+    assert groups.tolist() == [0, 1, 2, 1]
+    assert "'NA' was read as no group" in notes[0]

@@ -218,3 +218,32 @@ def test_a_column_of_text_may_be_mostly_digits(file, name):
     assert edges(file("log.csv", log)) == CLEAN
     with pytest.raises(nl.InputError, match=r"row 4: .*'fee'.*not a number.*remove the column"):
         nl.load(file("log.csv", log.replace(name, "fee")))
+
+
+@pytest.mark.parametrize("name", ["value", "size", "score"])
+@pytest.mark.parametrize("more", [{"subject": ["bill"] * 2}, {"cc": ["", ""]}])
+def test_rows_that_differ_in_a_used_column_are_no_repeats(name, more):
+    log = {"from": ["a"] * 2, "to": ["b"] * 2, "time": [T] * 2, name: [8, 300]} | more
+    assert edges(log) == {("a", "b"): 2}
+    assert feature(log, f"{name.title()}OutTotal")["a"] == feature(log, f"{name.title()}InTotal")["b"] == 308
+
+
+def test_a_comma_splits_a_name_only_where_the_parts_stand_alone():
+    def recipients(*cells, column="to"):
+        dataset = nl.load({"from": ["x"] * len(cells), column: cells, "time": [T] * len(cells)})
+        return set(dataset.network.ids.to_pylist()) - {"x"}, " ".join(dataset.reading.notes)
+
+    for column in ("to", "recipients"):
+        assert recipients("Oak, Ltd", "Oak", "Yew, Ltd", column=column)[0] == {"Oak, Ltd", "Oak", "Yew, Ltd"}
+    assert recipients("Paris, Texas", "Paris")[0] == {"Paris, Texas", "Paris"}
+    assert recipients("Oak, Yew", "Oak", "Yew") == (
+        {"Oak", "Yew"},
+        "Different cells that were read as several names: 1 ('Oak, Yew').",
+    )
+
+
+def test_every_column_of_a_log_is_accounted_for():
+    log = {"time": [T], "from": ["a"], "to": ["b"], "relation": ["pays"], "amount": [3], "memo": ["rent"]}
+    summary = nl.features(log).summary
+    assert list(summary["columns"].values()) == ["time", "source", "target", "type", "amount", "unused"]
+    assert "not used: 'memo'" in summary["notes"][0]

@@ -11,6 +11,7 @@ import pytest
 from pyarrow import csv
 
 import nodelabel as nl
+from nodelabel.dataset.logs import open_log
 from tests.records.test_activity_features import layer_edges
 
 MASTER = "local-cluster[2,1,1024]"
@@ -135,3 +136,44 @@ def test_rounded_ids_are_refused(spark):
         nl.cooccur(rounded)
     with pytest.raises(nl.InputError, match=r"the tags: .*'paper' is a rounded number"):
         nl.cooccur(sound, rounded)
+
+
+def test_times_are_those_of_the_local_reader_in_any_zone(spark, file):
+    clocks = ["03-31 02:30:00", "10-27 01:30:00.25", "03-31T02:30Z", "06-02 09:00:00 PST", "06-02 09:00:00 CEST"]
+    clocks += ["06-02T09:00+05:45", "06-02 09:00:00 -0330", "06-02 09:00:00-04", "06-02"]
+    path = file("log.csv", "from,to,time\n" + "".join(f"n{n},hub,2024-{clock}\n" for n, clock in enumerate(clocks)))
+
+    def times(data, **options):
+        with open_log(data, options) as log:
+            rows = log.records.log.rows
+            rows = rows if isinstance(rows, pa.Table) else rows.toArrow()
+        return rows.sort_by("sender").select(["time", "offset"]).to_pylist()
+
+    spark.conf.set("spark.sql.session.timeZone", "Europe/Berlin")
+    try:
+        assert times(path.as_uri(), engine="spark") == times(path)
+    finally:
+        spark.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
+
+
+@pytest.mark.parametrize(
+    ("second_part", "message"),
+    [
+        (b"to,from,time\nb,a,2024-01-05\n", "header"),
+        ("from,to,time\nRené,Renê,2024-01-05\n".encode("cp1252"), "`encoding`"),
+        (b"from,to,time\nb,a,5 Jan 2024\n", "must hold timestamps"),
+    ],
+)
+def test_parts_that_spark_would_misread_are_refused(spark, tmp_path, second_part, message):
+    (folder := tmp_path / "log.csv").mkdir()
+    (folder / "1.csv").write_text("from,to,time\n" + "a,b,2024-01-05\n" * 9)
+    (folder / "2.csv").write_bytes(second_part)
+    with pytest.raises(nl.NodelabelError, match=message):
+        nl.network(folder.as_uri(), engine="spark")
+
+
+def test_what_only_the_local_reader_can_tell_apart_is_refused(spark):
+    with pytest.raises(nl.InputError, match="two kinds of node with the same ids"):
+        nl.network(spark.createDataFrame(pa.table({"user_id": [1], "item_id": [1], "time": [1.7e9]})))
+    with pytest.raises(nl.InputError, match="one name a row"):
+        nl.cooccur(spark.createDataFrame(pa.table({"paper": [1], "authors": ["Oak; Yew"]})))

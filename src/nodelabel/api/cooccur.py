@@ -36,6 +36,7 @@ def cooccur(
     entity_column: str | None = None,
     tag_column: str | None = None,
     header: bool | None = None,
+    encoding: str | None = None,
     aliases: Source = None,
     engine: str | None = None,
     master: str | None = None,
@@ -75,14 +76,16 @@ def cooccur(
     [{'source': 'ann', 'target': 'bob'}]
     """
     chosen, columns = Settings.of(**settings), Columns(document_column, entity_column, tag_column)
+    known_aliases, notes = load_aliases(aliases, encoding), list[str]()
     if is_spark_frame(mentions):
-        linked = _link_spark_frames(mentions, tags, columns, load_aliases(aliases), chosen, master)
+        linked = _link_spark_frames(mentions, tags, columns, known_aliases, chosen, master)
     else:
-        linked = link_mentions(
-            read_mentions(mentions, tags, columns, load_aliases(aliases), header), chosen, engine, master
-        )
+        read = read_mentions(mentions, tags, columns, known_aliases, header, encoding)
+        linked, notes = link_mentions(read, chosen, engine, master), list(read.notes)
     name = str(mentions) if isinstance(mentions, str | os.PathLike) else "the mentions"
-    return LabelledNetwork(**network_fields(linked, name, ("documents", "entities"), tags is not None))
+    result = LabelledNetwork(**network_fields(linked, name, ("documents", "entities"), tags is not None))
+    result.making.notes[:0] = notes
+    return result
 
 
 def link_mentions(
@@ -104,7 +107,7 @@ def _link_spark_frames(
 ) -> Linked:
     """The rows stay on the cluster; only the distinct tags and the significant results come back."""
     from nodelabel.records.spark import open_spark
-    from nodelabel.records.spark_log import refuse_rounded
+    from nodelabel.records.spark_log import refuse_rounded, refuse_untidy
 
     if tags is not None and not is_spark_frame(tags):
         raise InputError("The mentions are a Spark DataFrame and the tags are not. Give both as Spark DataFrames.")
@@ -120,6 +123,7 @@ def _link_spark_frames(
     with open_spark(master, mentions.sparkSession) as spark:
         document, entity = columns.of_mentions(heading(mentions, "the mentions"))
         refuse_rounded("the mentions", mentions, document, entity)
+        refuse_untidy("the mentions", mentions, entity)
         held = text(mentions, document=document, entity=entity)
         if aliases:
             mains = spark.frame(pa.table({"entity": list(aliases), "main": list(aliases.values())}))

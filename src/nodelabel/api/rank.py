@@ -185,7 +185,10 @@ def _against_the_rest(labels: Labels, target: object) -> Labels:
     """Code 1 is the target. A plain list of positives takes whatever name the user gives it."""
     classes = labels.classes
     if target is None and len(classes) > 1:
-        raise InputError(f"The labels have several classes: {examples(classes, 10)}. Choose one with `target`.")
+        raise InputError(
+            f"The labels have several classes: {examples(classes, 10)}. Choose one with `target`, "
+            "or if all the listed nodes are positives, use `label_column='none'`."
+        )
     if target is None or classes == (POSITIVE,):
         code, name = 0, spell(target).strip() or classes[0]
     else:

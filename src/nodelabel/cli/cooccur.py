@@ -79,6 +79,7 @@ statistics = options.combine(
 @click.option("--entity-column", metavar="NAME", help="The column of entities in MENTIONS.")
 @click.option("--tag-column", metavar="NAME", help="The column of topics in TAGS.")
 @click.option("--header/--no-header", default=None, help="Whether the tables have header rows, if that is unclear.")
+@options.encoding
 @click.option("--aliases", metavar="FILE", help="A table of ids that name the same entity.")
 @click.option("--engine", type=click.Choice(["duckdb", "spark"]), help="Count pairs there and not in memory.")
 @click.option("--master", metavar="URL", help="The Spark master.")

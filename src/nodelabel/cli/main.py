@@ -1,5 +1,6 @@
 """The `nodelabel` command: finds the subcommand, and turns failures into one message."""
 
+import io
 import os
 import signal
 import sys
@@ -35,6 +36,9 @@ def main(arguments: list[str] | None = None) -> None:
 
     # A polite kill unwinds like Ctrl-C, so that temporary files are removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):  # a console may lack some letters of the user's ids
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
         with progress_bars():
             cli.main(arguments, "nodelabel", standalone_mode=False)

@@ -45,14 +45,23 @@ engine = combine(
     click.option("--engine", type=click.Choice(["duckdb", "spark"]), help="What runs the record logic (duckdb)."),
     click.option("--master", metavar="URL", help="The Spark master."),
 )
+encoding = click.option("--encoding", metavar="NAME", help="The encoding of text files that do not declare one.")
 reading = combine(
     click.option("--directed/--undirected", default=None, help="By default logs and mail are directed, tables not."),
     _column("source", "sources or senders"),
     _column("target", "targets or recipients"),
     _column("weight", "edge weights, or 'none'"),
+    _column("relation", "the kind of each edge, or 'none'"),
     _column("time", "times, or 'none'"),
     _column("type", "record types, such as to, cc and bcc"),
     _column("message", "message or payment ids"),
+    click.option(
+        "--layout",
+        type=click.Choice(["edges", "lists", "matrix"]),
+        help="Whether a row is an edge, a node and its contacts, or a row of a matrix, if that is unclear.",
+    ),
+    click.option("--two-mode/--one-mode", default=None, help="Whether the two ends are different kinds of node."),
+    encoding,
     click.option("--header/--no-header", default=None, help="Whether DATA has a header row, if that is unclear."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if that is unclear."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook that holds DATA."),
@@ -66,5 +75,8 @@ reading = combine(
 labelling = combine(
     _column("node", "node ids in LABELS"),
     _column("label", "labels in LABELS, or the node attribute of a graph file"),
+    click.option(
+        "--task", type=click.Choice(["classes", "multilabel", "numeric"]), help="What a label is, if that is unclear."
+    ),
     click.option("--attributes", metavar="FILE", help="Node attributes: a table, or a sparse .npz."),
 )

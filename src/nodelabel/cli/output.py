@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import json
+import os
+import stat
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -73,18 +76,45 @@ def print_summary(result: Result, as_json: bool, notes: Iterable[str] = (), *, e
 
 def check_destinations(outputs: Iterable[str | Path | None], inputs: Iterable[object]) -> None:
     """Refuse, before any long work, a destination that is an input, is named twice or has no folder."""
-    named = (
-        user_path("/dev/stdin" if source == "-" else source) for source in inputs if isinstance(source, str | Path)
-    )
-    sources = [source for source in named if source.is_file()]
     paths = [user_path(output) for output in outputs if output]
+    sources = [status for source in inputs for status in _files_of(source)] if any(map(Path.exists, paths)) else []
     for path in paths:
-        if path.exists() and any(path.samefile(source) for source in sources):
+        if path.exists() and any(os.path.samestat(path.stat(), source) for source in sources):
             raise InputError(f"{path} is an input, and would be overwritten. Name another file for the output.")
         if not path.parent.is_dir():
             raise InputError(f"{path}: the folder {path.parent} does not exist. Create it first.")
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("Two outputs name the same file. Give each its own.")
+
+
+def _files_of(source: object) -> list[os.stat_result]:
+    """The regular files behind an input, which may be standard input, a folder of parts or a pattern."""
+    from nodelabel.io.formats.file_sets import file_set
+
+    if not isinstance(source, str | Path):
+        return []
+    files = file_set(source)
+    with suppress(OSError):
+        paths = files.parts if files else [user_path(source)]
+        found = [os.fstat(0)] if source == "-" else [path.stat() for path in paths]
+        return [status for status in found if stat.S_ISREG(status.st_mode)]
+    return []
+
+
+def loaded_for_sheet(
+    data: str, labels: str | None, settings: dict[str, Any], out: str | None, *, one_class_ok: bool = False
+) -> tuple[Any, Any, dict[str, Any]]:
+    """The arguments of a verb that answers for each unlabelled node, once it is known that a workbook can hold them."""
+    if not (out and out.lower().endswith(".xlsx")):
+        return data, labels, settings
+    from nodelabel.dataset.load import load_labelled
+    from nodelabel.dataset.options import ReadOptions
+    from nodelabel.io.formats.output import check_sheet_size
+
+    reading: Any = {name: value for name, value in settings.items() if name in ReadOptions.__annotations__}
+    dataset, known = load_labelled(data, labels, reading, one_class_ok=one_class_ok)
+    check_sheet_size(out, dataset.network.size - len(known))
+    return dataset, known, {name: value for name, value in settings.items() if name not in reading}
 
 
 def _print_table(table: pa.Table) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from nodelabel.cli import options
-from nodelabel.cli.output import deliver
+from nodelabel.cli.output import deliver, loaded_for_sheet
 
 if TYPE_CHECKING:
     from nodelabel.results.result import Result
@@ -48,7 +48,8 @@ def command(
     def compute() -> Result:
         from nodelabel.api.predict import predict
 
-        result = predict(data, labels, **settings)
+        dataset, known, rest = loaded_for_sheet(data, labels, settings, None if instead else out)
+        result = predict(dataset, known, **rest)
         if explain is not None:
             return result.explain(explain)
         return result.audit() if audit else result.suggest(suggest) if suggest else result

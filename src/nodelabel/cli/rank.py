@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from nodelabel.cli import options
-from nodelabel.cli.output import deliver
+from nodelabel.cli.output import deliver, loaded_for_sheet
 
 
 @click.command("rank")
@@ -25,4 +25,11 @@ def command(data: str, labels: str | None, out: str | None, report: str | None, 
     from nodelabel.api.rank import rank
 
     inputs = [data, labels, settings["attributes"], settings["aliases"]]
-    deliver(lambda: rank(data, labels, **settings), inputs=inputs, out=out, as_json=as_json, report=report)
+
+    def compute() -> Any:
+        dataset, known, rest = loaded_for_sheet(
+            data, labels, settings, None if settings["top"] else out, one_class_ok=True
+        )
+        return rank(dataset, known, **rest)
+
+    deliver(compute, inputs=inputs, out=out, as_json=as_json, report=report)

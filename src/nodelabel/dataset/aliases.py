@@ -38,20 +38,22 @@ def review_table(rows: Review) -> pa.Table:
     return pa.table({name: pa.array([row[place] for row in cells], pa.string()) for place, name in enumerate(names)})
 
 
-def load_aliases(source: Source) -> dict[str, str]:
+def load_aliases(source: Source, encoding: str | None = None) -> dict[str, str]:
     """Each alias, to the id that stands for it. Chains are followed to their end.
 
     >>> load_aliases([("a", "b"), ("b", "c")])
     {'a': 'c', 'b': 'c'}
     """
-    return read_aliases(source).merged
+    return read_aliases(source, encoding=encoding).merged
 
 
-def read_aliases(source: Source, *, split_on_spaces: bool = True) -> AliasFile:
+def read_aliases(source: Source, *, split_on_spaces: bool = True, encoding: str | None = None) -> AliasFile:
     if source is None:
         return AliasFile()
     words = ALIAS_NAMES | MAIN_NAMES | _ADDRESS_NAMES
-    table = read_table(source, header_words=words, role="the aliases", split_on_spaces=split_on_spaces)
+    table = read_table(
+        source, header_words=words, role="the aliases", split_on_spaces=split_on_spaces, encoding=encoding
+    )
     if not len(table):
         return AliasFile()
     alias = table.first_of(ALIAS_NAMES) or table.first_of(_ADDRESS_NAMES)

@@ -14,9 +14,9 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.columns import Category, Column, Counts, Numeric, Text
 from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, is_row_index, node_column, read_node_table
+from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, is_row_index, node_column, read_node_table, reading_notes
 from nodelabel.dataset.options import ReadOptions, Source
-from nodelabel.io.columns.log_columns import holds_dates
+from nodelabel.io.columns.sample import holds_dates
 from nodelabel.io.dates import UNREAD, DateError, read_times
 from nodelabel.io.formats.frames import library_of
 from nodelabel.io.formats.text import check_expansion
@@ -43,7 +43,9 @@ def read_attributes(source: Source, dataset: Dataset, options: ReadOptions) -> d
         return _from_matrix(source, "the attributes", dataset)
     if "pandas" in library_of(source) and source.ndim == 1:
         source = source.to_frame(str(source.name or "value"))
-    table = read_node_table(source, dataset, NODE_NAMES, "the attributes", header=True, decimal=options.get("decimal"))
+    how = {"header": True, "decimal": options.get("decimal"), "encoding": options.get("encoding")}
+    table = read_node_table(source, dataset, NODE_NAMES, "the attributes", **how)
+    dataset.reading.notes += reading_notes(table)
     chosen = options.get("node_column")
     return table_columns(
         table, node_column(table, dataset, chosen if chosen in table.columns else None), dataset, options

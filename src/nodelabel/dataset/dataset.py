@@ -20,6 +20,9 @@ class Reading:
     kind: str = "edge table"
     counts: dict[str, int] = field(default_factory=dict)  # such as rows, self_loops, zero_weights
     notes: list[str] = field(default_factory=list)  # whole sentences
+    columns: dict[str, str] = field(default_factory=dict)  # each column of a table, to what it was used for
+    node_kinds: tuple[str, str] | None = None  # where the ids start with these, as in user:1 and movie:1
+    encoding: str | None = None  # that the user named, which holds for the tables about the nodes too
 
 
 @dataclass(frozen=True, eq=False)

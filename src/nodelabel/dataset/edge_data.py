@@ -16,83 +16,64 @@ from nodelabel.dataset import logs
 from nodelabel.dataset.dataset import Dataset, Reading
 from nodelabel.dataset.nodes import resolve_aliases
 from nodelabel.dataset.options import ReadOptions, Source
-from nodelabel.io.cells import sample_text
-from nodelabel.io.columns.edges import HEADER_WORDS, edges_from_table
-from nodelabel.io.columns.matrices import declared_in_comments, graph_from_table
+from nodelabel.io.columns.layouts import edges_unless_log, read_data_table, refuse_doubtful_lists
 from nodelabel.io.edge_list import EdgeList
+from nodelabel.io.formats.file_sets import file_set
 from nodelabel.io.formats.frames import library_of
 from nodelabel.io.formats.graph_files import GraphFile, read_graph_file
+from nodelabel.io.formats.graph_files.node_link import from_document
 from nodelabel.io.formats.graph_objects import edges_from_object
-from nodelabel.io.formats.tables import read_table
 from nodelabel.io.ids import number_ids, sort_ids
 from nodelabel.io.mail import is_mail
 from nodelabel.io.paths import user_path
-from nodelabel.io.table import Table
+from nodelabel.io.spellings import differing_in_case, encoding_notes
 from nodelabel.io.transactions import DROPPED
 
 
 def read_network(data: Source, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
-    columns = options.get("source_column"), options.get("target_column"), options.get("weight_column")
+    weight = options.get("weight_column")
+    if files := file_set(data):
+        if len(files.parts) > 1 and is_mail(files.parts[0]):
+            raise InputError(f"{files.name} is mail in several files. Give the folder that holds them.")
+        data = files if len(files.parts) > 1 or os.path.isdir(files.name) else files.parts[0]  # noqa: PTH112
     if isinstance(data, str | os.PathLike):
         data = user_path(data)
-        if graph := read_graph_file(data, columns[2]):
+        is_table = any(options.get(name) for name in ("source_column", "target_column", "layout"))
+        if graph := read_graph_file(data, weight, options.get("encoding"), by_suffix=not is_table):
             return _from_graph_file(graph, options, aliases)
         if is_mail(data):
-            return logs.load_mail(data, options, aliases)
+            return logs.load_log(data, options, aliases)
     elif "pyspark" in library_of(data):
         return logs.load_log(data, options, aliases)
-    elif edges := edges_from_object(data, columns[2]):
-        return _from_edges(edges, "matrix" if hasattr(data, "tocoo") else "graph", options, aliases)
-    expect_kernels()
-    table = read_table(
-        data,
-        header_words=HEADER_WORDS | logs.HEADER_WORDS,
-        header=options.get("header"),
-        decimal=options.get("decimal"),
-        sheet=options.get("sheet"),
-        role="the edges",
-    )
-    ends_or_times_named = any(columns[:2]) or options.get("time_column") not in (None, "none")
-    if not ends_or_times_named and (isinstance(data, Mapping) or table.name.lower().endswith(".json")):
-        _refuse_adjacency_lists(table)
-    if not ends_or_times_named and (graph := graph_from_table(table, columns[2])):
+    elif graph := from_document("the graph", data, weight):
         return _from_graph_file(graph, options, aliases)
-    if logs.is_log(table, options):
-        return logs.load_log(table, options, aliases)
+    elif edges := edges_from_object(data, weight):
+        return _from_edges(replace(edges, kind="matrix" if hasattr(data, "tocoo") else "graph"), options, aliases)
+    expect_kernels()
+    table = read_data_table(data, options, "the edges")
+    if isinstance(data, Mapping) or table.name.lower().endswith(".json"):
+        refuse_doubtful_lists(table, options)
     with progress("Numbering nodes"):
-        edges = edges_from_table(table, *columns)
-    if edges.directed is None:
-        edges = replace(edges, directed=declared_in_comments(table))
+        edges = edges_unless_log(table, options)
+    if edges is None:
+        return logs.load_log(table, options, aliases)
     del table
     pa.default_memory_pool().release_unused()
-    return _from_edges(edges, "edge table", options, aliases)
-
-
-def _refuse_adjacency_lists(table: Table) -> None:
-    """Lists of equal length look like columns, but a column's name is seldom a node."""
-    if not table.has_header or table.first_of(HEADER_WORDS):
-        return
-    names = set(table.columns)
-    if any(names.intersection(sample_text(column[:500])) for column in table.arrow.columns):
-        raise InputError(
-            f"{table.name}: the keys are also nodes, as in adjacency lists. Give one (source, target) pair for each "
-            "edge, or a networkx graph. If the keys are columns, name them with `source_column` and `target_column`."
-        )
+    return _from_edges(edges, options, aliases)
 
 
 def _from_graph_file(graph: GraphFile, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
     """A node's second name in the file becomes an alias, so that labels and attributes may use either."""
     node_of = graph.other_names
     aliases = {node_of.get(old, old): node_of.get(new, new) for old, new in aliases.items()}
-    dataset = _from_edges(graph, graph.kind, options, aliases)
-    dataset.reading.notes += graph.notes
+    dataset = _from_edges(graph, options, aliases)
     return replace(dataset, aliases={name: aliases.get(node, node) for name, node in node_of.items()} | aliases)
 
 
-def _from_edges(edges: EdgeList, kind: str, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
+def _from_edges(edges: EdgeList, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
     for option in ("since", "until", "min_messages"):
         if options.get(option) is not None:
-            raise InputError(f"--{option.replace('_', '-')} needs a log or mail, and {edges.name} has no time column.")
+            raise InputError(f"`{option}` needs a log or mail, and {edges.name} has no time column.")
     if not len(edges.ids):
         raise InputError(f"{edges.name} has no nodes. Check that it is the right one.")
     ids, source, target, node_table = edges.ids, edges.source, edges.target, edges.node_table
@@ -110,7 +91,7 @@ def _from_edges(edges: EdgeList, kind: str, options: ReadOptions, aliases: dict[
             ids = pa.concat_arrays([ids[:dropped], ids[dropped + 1 :]])
             edges = replace(edges, weight=None if edges.weight is None else edges.weight[kept])
     directed = options.get("directed")
-    if directed and edges.directed is False and kind != "edge table":  # each undirected edge runs both ways
+    if directed and edges.directed is False and edges.kind != "edge table":  # each undirected edge runs both ways
         source, target = np.concatenate([source, target]), np.concatenate([target, source])
         edges = replace(edges, weight=None if edges.weight is None else np.tile(edges.weight, 2))
     with progress("Building the network"):
@@ -122,4 +103,8 @@ def _from_edges(edges: EdgeList, kind: str, options: ReadOptions, aliases: dict[
     if len(source) < len(edges.source):
         counts["rows_dropped_by_aliases"] = len(edges.source) - len(source)
     counts["repeats_added_up"] = len(source) - counts["self_loops"] - zeros - network.edge_count
-    return Dataset(network, aliases=aliases, reading=Reading(edges.name, kind, counts), node_table=node_table)
+    if aliases:
+        counts["aliases_merged"] = pc.is_in(edges.ids, pa.array(list(aliases), edges.ids.type)).true_count
+    notes = [*encoding_notes(edges.name, edges.encoding, ids), *edges.notes, *differing_in_case(ids)]
+    reading = Reading(edges.name, edges.kind, counts, notes, edges.columns, edges.node_kinds, options.get("encoding"))
+    return Dataset(network, aliases=aliases, reading=reading, node_table=node_table)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -10,23 +9,32 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.labels import Labels
+from nodelabel.dataset.classes import read_classes
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.dataset.id_lists import FEWEST_ROWS_TO_TELL_NAMES, as_list, holds_names, lists_nodes
-from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, node_column, read_node_table
+from nodelabel.dataset.id_lists import FEWEST_ROWS_TO_TELL_NAMES, as_list, by_row, holds_names, lists_nodes
+from nodelabel.dataset.nodes import (
+    NODE_NAMES,
+    find_nodes,
+    is_row_index,
+    listed,
+    node_column,
+    read_node_table,
+    reading_notes,
+)
 from nodelabel.dataset.options import ReadOptions, Source
-from nodelabel.io.cells import MISSING, sample_text
+from nodelabel.io.cells import sample_text
+from nodelabel.io.columns.account import unused_notes, uses_of
 from nodelabel.io.formats.frames import column_of, is_column, library_of, spell
 from nodelabel.io.formats.tables import FRAME_INDEX, read_table
-from nodelabel.io.spellings import group_spellings
-from nodelabel.io.table import Table, looks_numeric, name_key
+from nodelabel.io.table import Table, name_key
 
 LABEL_NAMES = frozenset({"class", "category", "group", "role", "community", "type", "topic", "target", "labels", "y"})
 HEADER_WORDS = NODE_NAMES | LABEL_NAMES - {"y"} | {"label"}
 POSITIVE = "positive"
 MOST_CLASSES = 1000
+FEWEST_FEATURES = 20
 
 
 @dataclass(frozen=True)
@@ -39,14 +47,27 @@ class Labelling:
 
 def read_labels(source: Source, dataset: Dataset, options: ReadOptions, *, list_ok: bool = False) -> Labelling:
     """With `list_ok`, a plain list of ids is one class."""
-    table = _label_table(source, dataset, list_ok)
-    if list_ok and not options.get("label_column"):
+    table = _label_table(source, dataset, list_ok, options.get("encoding"))
+    whole, is_list = table, options.get("label_column") == "none" and "none" not in table.columns
+    if len(table.columns) == 1:
+        table = by_row(table, dataset, list_ok)
+    elif list_ok and not options.get("label_column"):
         table = as_list(table, dataset)
-    node, label = _columns(table, dataset, options, list_ok)
+    if is_list:
+        node, label = node_column(table, dataset, options.get("node_column")), None
+    else:
+        node, label = _columns(table, dataset, options, list_ok)
     ids = table.ids(node)
-    codes, classes, notes = _classes(table, label) if label else (np.zeros(len(table), np.int64), (POSITIVE,), [])
+    if label:
+        codes, classes, notes = read_classes(table, label, options.get("task"))
+    else:
+        codes, classes, notes = np.zeros(len(table), np.int64), (POSITIVE,), []
     if not options.get("label_column") and table.first_of({"label"}) not in (None, node, label):
         notes.append(f"The labels are those of the column {label!r}. To use another, name it with `label_column`.")
+    notes += reading_notes(table)
+    if len(whole.columns) > 2 - (label is None) and len(whole) > 1:
+        rows_named = [column for column in whole.columns if is_row_index(whole, column)]
+        notes += unused_notes(table.name, uses_of(whole, {"node": node, "label": label, "row": rows_named}))
     if (nameless := np.asarray(pc.equal(ids, "")) & (codes >= 0)).any():
         raise table.error(int(nameless.argmax()), f"the column {node!r} is empty. Fill it in or remove the row.")
     nodes = find_nodes(dataset, ids)
@@ -73,7 +94,7 @@ def read_labels(source: Source, dataset: Dataset, options: ReadOptions, *, list_
         raise InputError(
             f"{table.name}, rows {table.row_number(first)} and {table.row_number(second)}: the node "
             f"{ids[second].as_py()!r} has two labels, {classes[codes[first]]!r} and {classes[codes[second]]!r}. "
-            "Keep one."
+            "Keep one: several labels for a node (`task='multilabel'`) cannot be predicted yet."
         )
     labelled = np.flatnonzero(first_row >= 0)
     codes_of_labelled = codes[first_row[labelled]]
@@ -90,7 +111,7 @@ def read_labels(source: Source, dataset: Dataset, options: ReadOptions, *, list_
     return Labelling(Labels(labelled, (used.cumsum() - 1)[codes_of_labelled], kept), asked, counts, notes)
 
 
-def _label_table(source: Source, dataset: Dataset, list_ok: bool) -> Table:
+def _label_table(source: Source, dataset: Dataset, list_ok: bool, encoding: str | None) -> Table:
     is_series = "pandas" in library_of(source) and source.ndim == 1 and hasattr(source, "index")
     if isinstance(source, Mapping) and not (source and all(map(is_column, source.values()))):
         return _from_pairs(list(source), list(source.values()))
@@ -113,9 +134,10 @@ def _label_table(source: Source, dataset: Dataset, list_ok: bool) -> Table:
     )
     if is_flat and dataset.reading.kind == "matrix" and len(source) == dataset.network.size:
         return _from_pairs(np.arange(len(source)), source)
-    table = read_node_table(source, dataset, HEADER_WORDS, "the labels")
+    table = read_node_table(source, dataset, HEADER_WORDS, "the labels", encoding=encoding)
     if table.delimiter == " " and list_ok and (find_nodes(dataset, table.ids(table.columns[0])) < 0).all():
-        table = read_table(source, header_words=HEADER_WORDS, split_on_spaces=False)  # a list of names with spaces
+        encoding = encoding or dataset.reading.encoding  # a list of names with spaces
+        table = read_table(source, header_words=HEADER_WORDS, split_on_spaces=False, encoding=encoding)
     return table
 
 
@@ -143,12 +165,22 @@ def _columns(table: Table, dataset: Dataset, options: ReadOptions, list_ok: bool
         label = table.find(LABEL_NAMES | {"modularityclass"}, None, "`label_column`")
     if label is None and len(rest) == 1:
         label = rest[0]
+    elif label is None and rest and _ends_with_the_class(table, rest):
+        label = rest[-1]
+        table.notes.append(f"The labels are those of the last column, {label!r}, the only one of words.")
     if label is None and not (list_ok and not rest):
         raise InputError(
-            f"{table.name}: cannot tell which column holds the labels, among {examples(table.columns, 20)}. "
+            f"{table.name}: cannot tell which column holds the labels, among {listed(table.columns)}. "
             + ("Name it with `label_column`." if rest else "Add one, or use rank for a list of known positives.")
         )
     return node, label
+
+
+def _ends_with_the_class(table: Table, columns: list[str]) -> bool:
+    """A node, its features as numbers, and a word. Under a header, a few numbers may be labels as well."""
+    *features, last = columns
+    is_wide = not table.has_header or len(features) >= FEWEST_FEATURES
+    return is_wide and _may_hold_classes(table, last) and all(map(table.is_numeric, features))
 
 
 def _is_display_name(table: Table, column: str) -> bool:
@@ -169,22 +201,3 @@ def _may_hold_classes(table: Table, column: str) -> bool:
     if name_key(column) in LABEL_NAMES:
         return True
     return not table.is_numeric(column) and 1 < len(set(sample_text(table.arrow[column][:500]))) < len(table)
-
-
-def _classes(table: Table, column: str) -> tuple[Ints, tuple[str, ...], list[str]]:
-    """Each row's class code or -1, and the sorted classes, each in its commonest spelling."""
-    group_of_row, commonest = group_spellings(table.text(column))
-    keys = list(commonest)
-    commonest.pop("", None)
-    notes = []
-    markers = [key for key in commonest if key in MISSING and key != "none"]
-    others = [key for key in commonest if key not in markers]
-    # Among numbers or truth values NA can only mean "missing". Among words it may be North America.
-    if markers and len(others) > 1 and all(looks_numeric(key) or key in ("true", "false") for key in others):
-        notes.append(f"The label {examples(commonest.pop(key) for key in markers)} was read as empty.")
-    elif markers:
-        notes.append(f"{examples(commonest[key] for key in markers)} was read as a class. For unknown, leave it empty.")
-    order = sorted(commonest, key=lambda key: (0, int(key), key) if re.fullmatch(r"-?\d{1,18}", key) else (1, 0, key))
-    code = {key: index for index, key in enumerate(order)}
-    codes = np.array([code.get(key, -1) for key in keys], np.int64)[group_of_row]
-    return codes, tuple(commonest[key] for key in order), notes

@@ -62,9 +62,9 @@ def load_labelled(
 def _read(data: Source, options: ReadOptions) -> Dataset:
     refuse_unknown(options)
     if isinstance(data, Dataset | Network):
-        refuse_once_loaded(options, still_apply=("attributes", "node_column", "label_column"))
+        refuse_once_loaded(options, still_apply=("attributes", "node_column", "label_column", "task", "encoding"))
         return data if isinstance(data, Dataset) else Dataset(data)
-    return read_network(data, options, load_aliases(options.get("aliases")))
+    return read_network(data, options, load_aliases(options.get("aliases"), options.get("encoding")))
 
 
 def _with_attributes(dataset: Dataset, options: ReadOptions) -> Dataset:

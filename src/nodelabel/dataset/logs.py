@@ -18,30 +18,19 @@ from nodelabel.core.graph import Features, Relation, Window
 from nodelabel.core.threads import in_background
 from nodelabel.dataset.dataset import Dataset, Reading
 from nodelabel.dataset.options import ReadOptions, Source, refuse_once_loaded, refuse_unknown
-from nodelabel.io.columns import log_columns
 from nodelabel.io.paths import user_path
-from nodelabel.io.table import Table
+from nodelabel.io.spellings import differing_in_case
 from nodelabel.io.transactions import DROPPED, LIST_PREFIX, Transactions
 
 if TYPE_CHECKING:
     from nodelabel.core.network import Network
     from nodelabel.records.deliveries import Deliveries, Survey
 
-HEADER_WORDS = log_columns.HEADER_WORDS
 
-
-def is_log(table: Table, options: ReadOptions) -> bool:
-    return log_columns.time_column(table, options) is not None
-
-
-def load_log(table: Table, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
-    """Also takes whatever else `open_log` does, such as a Spark DataFrame."""
-    with open_log(table, options, aliases) as log:
+def load_log(data: Source, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
+    """From whatever `open_log` takes."""
+    with open_log(data, options, aliases) as log:
         return log.dataset()
-
-
-def load_mail(path: Source, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
-    return load_log(path, options, aliases)
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +154,7 @@ def open_log(data: Source, options: ReadOptions, aliases: dict[str, str] | None 
         raise InputError(f"`since` ({options['since']}) is after `until` ({options['until']}). Swap them.")
     if (min_messages := options.get("min_messages")) is not None and min_messages < 1:
         raise InputError(f"`min_messages` is {min_messages}. Give 1 or more.")
-    aliases = load_aliases(options.get("aliases")) if aliases is None else aliases
+    aliases = load_aliases(options.get("aliases"), options.get("encoding")) if aliases is None else aliases
     engine_name, master = options.get("engine"), options.get("master")
     remote = is_spark_frame(data) or (wants_spark(engine_name, master) and isinstance(data, str) and "://" in data)
     if not wants_spark(engine_name, master):
@@ -194,22 +183,23 @@ def open_log(data: Source, options: ReadOptions, aliases: dict[str, str] | None 
             ids = ids.filter(pc.invert(pc.starts_with(ids, LIST_PREFIX)))
         if not len(ids):
             raise InputError(f"{log.name} has no records between `since` and `until`. {_span(survey)}")
-        yield OpenLog(records, deliveries, ids, aliases, Reading(log.name, kind, counts, _notes(records, aliases)))
+        notes = _notes(records, aliases)
+        reading = Reading(log.name, kind, counts, notes, dict(log.columns), log.node_kinds, options.get("encoding"))
+        yield OpenLog(records, deliveries, ids, aliases, reading)
 
 
 def _read(data: Source, options: ReadOptions, aliases: Mapping[str, str]) -> tuple[Transactions, str]:
-    from nodelabel.io.columns.edges import HEADER_WORDS as EDGE_WORDS
+    from nodelabel.io.columns.layouts import read_data_table
     from nodelabel.io.columns.log_table import read_log_table
-    from nodelabel.io.formats.tables import read_table
+    from nodelabel.io.formats.file_sets import file_set
     from nodelabel.io.mail import is_mail
 
+    data = file_set(data) or data
     if is_mail(data):
         from nodelabel.io.mail.reader import read_mail
 
         return read_mail(user_path(data), aliases, options.get("day_first"), bool(options.get("all_mail"))), "mail"
-    header, decimal, sheet = options.get("header"), options.get("decimal"), options.get("sheet")
-    words = EDGE_WORDS | HEADER_WORDS
-    table = read_table(data, header_words=words, header=header, decimal=decimal, sheet=sheet, role="the log")
+    table = read_data_table(data, options, "the log")
     log = read_log_table(table, options, aliases)
     del table
     pa.default_memory_pool().release_unused()  # the text is several times the size of what is left
@@ -217,7 +207,7 @@ def _read(data: Source, options: ReadOptions, aliases: Mapping[str, str]) -> tup
 
 
 def _notes(records: LogRecords, aliases: Mapping[str, str]) -> list[str]:
-    log, notes = records.log, list(records.log.notes)
+    log, notes = records.log, [*records.log.notes, *differing_in_case(records.log.ids)]
     if undated := records.survey.counts["rows_without_usable_date"]:
         fate = (
             "keep their edges and are left out of time features" if records.window == (None, None) else "are left out"

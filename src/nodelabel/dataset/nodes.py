@@ -13,10 +13,12 @@ from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.options import Source
-from nodelabel.io.cells import as_ids, without_float_marks
+from nodelabel.io.cells import as_ids, is_text, without_float_marks
+from nodelabel.io.columns.kinds import kind_named, with_kind
 from nodelabel.io.formats.frames import library_of
 from nodelabel.io.formats.tables import FRAME_INDEX, read_table
 from nodelabel.io.ids import number_ids
+from nodelabel.io.spellings import encoding_notes
 from nodelabel.io.table import Table, name_key
 
 _NAMES_BY_CERTAINTY = (
@@ -32,7 +34,24 @@ SOME = 0.1
 
 
 def read_node_table(source: Source, dataset: Dataset, words: Collection[str], role: str, **how: Any) -> Table:
-    """A table about nodes. The network helps to tell its header, and a frame's index may hold the ids."""
+    """A table about nodes. Where ids start with their kind, so do those in a column that is named for that kind."""
+    how["encoding"] = how.get("encoding") or dataset.reading.encoding
+    table = _read(source, dataset, words, role, **how)
+    for column in table.columns if dataset.reading.node_kinds else ():
+        for kind in dataset.reading.node_kinds or ():
+            if kind == kind_named(column) or name_key(column) in (name_key(kind), f"{name_key(kind)}id"):
+                table = with_kind(table, column, kind)
+    return table
+
+
+def reading_notes(table: Table) -> list[str]:
+    """What the user should know of how a table about nodes was read."""
+    texts = (column for column in table.arrow.columns if is_text(column.type))
+    return [*(encoding_notes(table.name, table.encoding, *texts) if table.encoding else ()), *table.notes]
+
+
+def _read(source: Source, dataset: Dataset, words: Collection[str], role: str, **how: Any) -> Table:
+    """The network helps to tell the header, and a frame's index may hold the ids."""
     if "pandas" in library_of(source) and source.ndim == 2 and source.index.names == [None]:
         table = read_table(source, role=role, **how)
         if table.first_of(NODE_NAMES) or (not table.has_header and _counts_rows(source.index)):
@@ -56,7 +75,7 @@ def read_node_table(source: Source, dataset: Dataset, words: Collection[str], ro
         if (
             find_nodes(dataset, as_ids(pa.array(names, pa.string()))) >= 0
         ).any():  # what looked like a header is a node
-            return read_table(source, header=False, decimal=how.get("decimal"))
+            return read_table(source, header=False, decimal=how.get("decimal"), encoding=how["encoding"])
     return table
 
 
@@ -77,10 +96,15 @@ def node_column(table: Table, dataset: Dataset, chosen: str | None, other_than: 
         best += [column for column in rivals if len(table.text(column).unique()) >= NEARLY_ALL * len(table)]
     if not best or (len(best) > 1 and matches[best[0]] and (best[0] == FRAME_INDEX or best[0] != rest[0])):
         raise InputError(
-            f"{table.name}: cannot tell which column holds the node ids, among {examples(table.columns, 20)}. "
+            f"{table.name}: cannot tell which column holds the node ids, among {listed(table.columns)}. "
             "Call it 'node', or name it with `node_column`."
         )
     return best[0]
+
+
+def listed(columns: list[str]) -> str:
+    """For a message. Of many columns, the first and the last, since that is where ids and labels stand."""
+    return examples(columns, 20) if len(columns) <= 20 else f"{examples(columns, 12)}, {examples(columns[-6:], 6)}"
 
 
 def is_row_index(table: Table, column: str) -> bool:

@@ -9,7 +9,7 @@ from nodelabel.core.errors import InputError, examples
 
 Path: TypeAlias = str | PathLike[str]
 Source: TypeAlias = Any
-"""A path, or an object in memory: a data frame, Arrow table, mapping, list of rows, graph or sparse matrix."""
+"""A path, several paths, or an object in memory: a data frame, mapping, list of rows, graph or sparse matrix."""
 
 
 class ReadOptions(TypedDict, total=False):
@@ -21,10 +21,15 @@ class ReadOptions(TypedDict, total=False):
     weight_column: str | None
     time_column: str | None
     type_column: str | None
+    relation_column: str | None
     message_column: str | None
     node_column: str | None
     label_column: str | None
+    task: str | None
+    layout: str | None
+    two_mode: bool | None
     header: bool | None
+    encoding: str | None
     decimal: str | None
     sheet: str | None
     attributes: Source

@@ -55,7 +55,7 @@ def as_strings(column: Column) -> Column:
         digits = pc.if_else(whole, column, 0).cast(pa.int64(), safe=False).cast(pa.string())
         column = pc.if_else(whole, digits, pc.if_else(pc.is_nan(column), "", column.cast(pa.string())))
     elif pa.types.is_decimal(column.type):
-        column = pc.replace_substring_regex(column.cast(pa.string()), r"\.0*$", "")
+        column = pc.replace_substring_regex(column.cast(pa.string()), r"\.0*$|^(0)E.*", r"\1")  # zero is 0E-10
     elif column.type == pa.uuid():
         spelt = pa.array([value and str(value) for value in column.to_pylist()], pa.large_string())
         column = pa.chunked_array([spelt]) if isinstance(column, pa.ChunkedArray) else spelt
@@ -77,7 +77,8 @@ def sample_text(column: Column) -> list[str]:
 
 
 def as_ids(text: Column) -> Column:
-    """One spelling for each id: accents composed, spaces plain, mail addresses in lower case, R's numbers in full.
+    """One spelling for each id: accents composed, spaces plain,
+    mail and hex addresses in lower case, R's numbers in full.
 
     >>> as_ids(pa.array(["Ann@X.org", "@Ann", "Ann", "1e+05"])).to_pylist()
     ['ann@x.org', '@Ann', 'Ann', '100000']
@@ -87,6 +88,8 @@ def as_ids(text: Column) -> Column:
         text = pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\u00a0", " ")
     if b"@" in content:
         text = pc.if_else(pc.match_substring_regex(text, r"^[^@\s]+@[^@\s]+$"), pc.utf8_lower(text), text)
+    if b"x" in content and b"0x" in content:  # the case of an Ethereum address is only a checksum
+        text = pc.if_else(pc.match_substring_regex(text, r"^0x[0-9a-fA-F]{40,}$"), pc.ascii_lower(text), text)
     if _has_exponent(content):
         numbers = pc.if_else(pc.match_substring_regex(text, _ROUND_FROM_R), text, "nan").cast(pa.float64())
         text = pc.if_else(pc.equal(pc.floor(numbers), numbers), as_strings(numbers).cast(text.type), text)

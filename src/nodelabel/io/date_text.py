@@ -14,8 +14,8 @@ NO_YEAR = -1
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 # Hours east of UTC. Any other name counts as UTC, which leaves the local time right.
-_ZONES = {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "adt": -3}
-_ZONES |= {"bst": 1, "cet": 1, "met": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9, "kst": 9, "aest": 10, "aedt": 11}
+ZONES = {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "adt": -3}
+ZONES |= {"bst": 1, "cet": 1, "met": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9, "kst": 9, "aest": 10, "aedt": 11}
 
 _WEEKDAY = rf"(?:(?P<weekday>{'|'.join(WEEKDAYS)})[a-z]*\.?,? ?)?"
 _MONTH = rf"(?P<month_name>{'|'.join(MONTHS)})[a-z]*\.?"
@@ -88,7 +88,7 @@ def _record(found: pa.StructArray, parts: DateParts, rows: Ints) -> None:
     hour, minute, second, half = number("hour"), number("minute"), number("second"), place("half", ("a", "p"))
     hour = np.where((half > 0) & (hour <= 12), hour % 12 + 12 * (half - 1), hour)
     sign = place("sign", ("+", "-"))
-    named = 60 * np.array([0, *_ZONES.values()])[place("zone", tuple(_ZONES))]
+    named = 60 * np.array([0, *ZONES.values()])[place("zone", tuple(ZONES))]
     offset = np.where(sign > 0, (3 - 2 * sign) * (60 * number("zone_hour") + number("zone_minute")), named)
     sound = (60 * hour + minute <= 24 * 60) & (minute < 60) & (second <= 60) & (np.abs(offset) < 24 * 60)
 

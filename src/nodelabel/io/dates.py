@@ -56,7 +56,11 @@ def read_times(column: pa.ChunkedArray, day_first: bool | None = None, *, named_
     kind = column.type
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
         utc = _microseconds(column)
-        local = _microseconds(pc.local_timestamp(column)) if getattr(kind, "tz", None) else None
+        zone = getattr(kind, "tz", None)
+        if fixed := re.fullmatch(r"([+-])(\d\d):?(\d\d)", zone or ""):  # which PyArrow 21 cannot look up
+            minutes = int(f"{fixed[1]}1") * (60 * int(fixed[2]) + int(fixed[3]))
+            return _times(utc, np.where(utc == UNREAD, 0, minutes))
+        local = _microseconds(pc.local_timestamp(column)) if zone else None
         return _times(utc, None if local is None else (local - utc) // MINUTE)
     if pa.types.is_duration(kind):
         return Times(

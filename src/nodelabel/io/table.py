@@ -6,7 +6,7 @@ import operator
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
@@ -16,13 +16,19 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
 
+ENDS_IN_ID = re.compile(r"(^|[\W_])(?i:id)$|[a-z](Id|ID)$")
+_DATABASE_ROLE = re.compile(r"[^:]*:(START_ID|END_ID|ID|TYPE|LABEL)(\(.*\))?(\{.*\})?")
+_DATABASE_TYPE = re.compile(r"(?i)(?<=.):(int|long|float|double|short|byte|bool(ean)?|string|(local)?date(time)?)$")
+
 
 def name_key(name: str) -> str:
-    """A column name without its case, spaces and punctuation.
+    """A column name without its case, spaces and punctuation, or the type that a graph database's header adds.
 
-    >>> name_key("From_Node Id")
-    'fromnodeid'
+    >>> name_key("From_Node Id"), name_key("weight:double"), name_key("film:END_ID(Movie)")
+    ('fromnodeid', 'weight', 'endid')
     """
+    if ":" in name:
+        name = typed[1] if (typed := _DATABASE_ROLE.fullmatch(name)) else _DATABASE_TYPE.sub("", name)
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
@@ -45,17 +51,41 @@ class Table:
     delimiter: str | None = None  # of a text file
     preamble: tuple[str, ...] = ()  # the titles and comments above the table
     header_is_guessed: bool = False  # a file seemed to have no header, and the user did not say
+    encoding: str | None = None  # of a text file that is not UTF-8
+    file_of_row: Callable[[int], str] | None = None  # where the table is stored in parts
+    notes: list[str] = field(default_factory=list)  # what reading has passed over, merged or split so far
 
     def __len__(self) -> int:
         return self.arrow.num_rows
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         return self.arrow.column_names
 
     def error(self, row: int, problem: str) -> InputError:
         """An error that names the file, and the row as the user's editor numbers it."""
-        return InputError(f"{self.name}, row {self.row_number(row)}: {problem}")
+        name = self.file_of_row(row) if self.file_of_row else self.name
+        return InputError(f"{name}, row {self.row_number(row)}: {problem}")
+
+    def take(self, rows: Ints) -> Table:
+        """These rows, which messages still call by their places in the file."""
+        return self._with_rows(self.arrow.take(rows), lambda row: int(rows[row]))
+
+    def without_first_row(self) -> Table:
+        return self._with_rows(self.arrow[1:], lambda row: row + 1)
+
+    def _with_rows(self, arrow: pa.Table, place: Callable[[int], int]) -> Table:
+        number, files = self.row_number, self.file_of_row
+        return replace(
+            self,
+            arrow=arrow,
+            row_number=lambda row: number(place(row)),
+            file_of_row=(lambda row: files(place(row))) if files else None,
+        )
+
+    def with_column(self, name: str, values: cells.Column) -> Table:
+        """With other values in a column that it has."""
+        return replace(self, arrow=self.arrow.set_column(self.columns.index(name), name, values))
 
     def find(self, keys: Collection[str], chosen: str | None, option: str) -> str | None:
         """The column that the user chose with `option`, or else the one whose `name_key` is among `keys`."""
@@ -93,11 +123,13 @@ class Table:
     def numbered_ids(self, *columns: str) -> tuple[pa.Array, list[Ints]]:
         """The distinct `ids` of these columns, sorted, and each column as numbers. An empty cell is refused."""
         from nodelabel.io.ids import number_ids, sort_ids
+        from nodelabel.io.spellings import merged_spellings
 
         ids, codes = number_ids(*map(self.strings, columns))
         self.refuse_rounded(*columns, distinct=ids)
-        tidy = cells.as_ids(self.tidy(ids))  # on the distinct ids alone, which are far fewer than the cells
-        if not tidy.equals(ids):
+        typed = self.tidy(ids)  # on the distinct ids alone, which are far fewer than the cells
+        if not (tidy := cells.as_ids(typed)).equals(ids):
+            self.notes.extend(merged_spellings(typed, tidy))
             ids, (merged,) = number_ids(tidy)
             codes = [merged[numbers] for numbers in codes]
         ids, codes = sort_ids(ids, codes)

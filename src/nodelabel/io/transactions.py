@@ -40,13 +40,15 @@ class Transactions:
     kinds: tuple[str, ...] = ()
     amounts: tuple[str, ...] = ()
     weight: str | None = None  # the one of `amounts` that weighs the edges
-    payments: bool = False  # then rows that differ in an amount are never repeats
+    payments: bool = False  # then the amounts of rows with one `message` add up
     timed_by_id: bool = False  # then rows with one sender and `message` (unless negative) are one message
     may_repeat: bool = True  # false where each row is known to be a whole message of its own
     has_lists: bool = False  # then the ids that start with LIST_PREFIX are mailing lists
     display_names: Mapping[str, str] = field(default_factory=dict)
     counts: Mapping[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    columns: Mapping[str, str] = field(default_factory=dict)  # each column of a table, to what it was used for
+    node_kinds: tuple[str, str] | None = None  # where the ids start with these, as in user:1 and movie:1
 
     @property
     def amount_columns(self) -> dict[str, str]:

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from nodelabel.core.arrays import Ints
 from nodelabel.io.dates import DAY, SECOND, UNREAD, believable_days
-from nodelabel.io.transactions import NOBODY, Transactions
+from nodelabel.io.transactions import MAIL_KINDS, NOBODY, Transactions
 from nodelabel.records.engine import Engine, Frame
 from nodelabel.records.suspects import suspected_repeats
 
@@ -84,10 +84,11 @@ class Deliveries:
         key, amounts = [*self.message_key, "recipient"], list(self.log.amount_columns.values())
         if not self.log.may_repeat:
             return rows
-        merged = [nw.col(name).min() for name in ("kind", *amounts) if name in self._columns]
 
         def once(rows: Frame) -> Frame:
-            return rows.group_by(key).agg(merged) if merged and not self.log.payments else rows.unique()
+            """Rows that differ in anything are no repeats, except that To and Cc to one person count as To."""
+            is_mail = self.log.kinds == MAIL_KINDS and not self.log.payments
+            return rows.group_by(*key, *amounts).agg(nw.col("kind").min()) if is_mail else rows.unique()
 
         if SUSPECT not in self._columns:
             return self.engine.keep(once(rows))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,8 +15,12 @@ import pyarrow.compute as pc
 from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
+from nodelabel.io.columns.account import unused_notes, uses_of
+from nodelabel.io.columns.cell_lists import MAY_BE_LIST, is_plural, one_item_a_row, with_cells_split
+from nodelabel.io.columns.sample import Sample
 from nodelabel.io.formats.tables import read_table
 from nodelabel.io.ids import number_ids, sort_ids
+from nodelabel.io.spellings import encoding_notes
 from nodelabel.io.table import Table
 from nodelabel.io.transactions import DROPPED
 from nodelabel.records.tags import TAG_NAMES, TOPIC, tag_cells, tag_table
@@ -42,6 +48,7 @@ class Mentions:
     tags: pa.Array  # each "kind:text"
     tagged_document: Ints
     tag: Ints
+    notes: tuple[str, ...] = ()  # on how the tables were read
 
 
 @dataclass(frozen=True)
@@ -79,16 +86,24 @@ def _pair(table: Table, first: str | None, second: str | None, options: str) -> 
 
 
 def read_mentions(
-    source: Any, tags: Any, columns: Columns, aliases: Mapping[str, str], header: bool | None = None
+    source: Any,
+    tags: Any,
+    columns: Columns,
+    aliases: Mapping[str, str],
+    header: bool | None = None,
+    encoding: str | None = None,
 ) -> Mentions:
     """A row with an empty entity is a document that holds none."""
-    table = read_table(source, header_words=HEADER_WORDS, header=header, role="the mentions", split_on_spaces=False)
+    read = partial(read_table, header_words=HEADER_WORDS, header=header, split_on_spaces=False, encoding=encoding)
+    table = read(source, role="the mentions")
     if not len(table):
         raise InputError(f"{table.name} has no rows. Give it one row for each entity of each document.")
     document_column, entity_column = columns.of_mentions(table)
+    unused = unused_notes(table.name, uses_of(table, {"document": document_column, "entity": entity_column}))
     table = _one_entity_a_row(replace(table, arrow=table.arrow.select([document_column, entity_column])))
     entities, (entity,) = _number([(table, entity_column)], aliases)
     entities, (entity,) = sort_ids(entities, [entity])
+    notes = [*encoding_notes(table.name, table.encoding, entities), *table.notes, *unused]
     table = replace(table, arrow=table.arrow.select([document_column]))
 
     tables, tag_rows = (
@@ -96,9 +111,10 @@ def read_mentions(
         pa.table({"row": np.empty(0, np.int64), "tag": pa.array([], "string")}),
     )
     if tags is not None:
-        tagged = read_table(tags, header_words=HEADER_WORDS, header=header, role="the tags", split_on_spaces=False)
+        tagged = read(tags, role="the tags")
         column, kinds = columns.of_tags(tagged, document_column)
         tables.append((tagged, column))
+        notes += encoding_notes(tagged.name, tagged.encoding, *(tag_cells(tagged, name) for name in kinds.values()))
         tag_rows = pa.concat_tables(_tag_rows(tagged, kind, name) for kind, name in kinds.items())
     documents, codes = _number(tables, {})
     if (empty := pc.index(documents, "").as_py()) >= 0:
@@ -116,19 +132,20 @@ def read_mentions(
     if not entities[0].as_py():
         entities, document, entity = entities[1:], document[entity > 0], entity[entity > 0] - 1
     tag_names, (tag,) = number_ids(tag_rows["tag"])
-    return Mentions(documents, entities, document, entity, tag_names, codes[-1][tag_rows["row"].to_numpy()], tag)
+    tagged_document = codes[-1][tag_rows["row"].to_numpy()]
+    return Mentions(documents, entities, document, entity, tag_names, tagged_document, tag, tuple(notes))
 
 
 def _one_entity_a_row(table: Table) -> Table:
-    """Spread a column of lists, such as each paper's authors, over rows."""
-    documents, lists = table.arrow.columns
-    if not cells.is_list(lists.type):
-        return table
-    empty = np.flatnonzero(np.asarray(pc.list_value_length(lists).fill_null(0)) == 0)
-    rows = np.concatenate([pc.list_parent_indices(lists), empty])
-    entities = pa.chunked_array([*pc.list_flatten(lists).chunks, pa.nulls(len(empty), lists.type.value_type)])
-    arrow = pa.table([documents.take(rows), entities], table.columns)
-    return replace(table, arrow=arrow, row_number=lambda row: table.row_number(int(rows[row])))
+    """Spread lists, such as each paper's authors, over rows. Text is a list where each document has only one row."""
+    documents, entities = table.columns
+    if cells.is_text(table.arrow[entities].type) and not pa.types.is_nested(table.arrow[documents].type):
+        odd = [cell for cell in Sample(table)[entities].distinct.to_pylist() if re.search(MAY_BE_LIST, cell)]
+        is_one_row_each = bool(odd) and len(table) <= 1.1 * len(table.arrow[documents].unique())
+        if is_one_row_each or (odd and is_plural(entities)):
+            has_marks = any(re.search("[;|]", cell) for cell in odd)  # then "Doe, Jane" is one name
+            table = with_cells_split(table, entities, commas=is_one_row_each and not has_marks)
+    return one_item_a_row(table, entities) if cells.is_list(table.arrow[entities].type) else table
 
 
 def _number(parts: list[tuple[Table, str]], aliases: Mapping[str, str]) -> tuple[pa.Array, list[Ints]]:

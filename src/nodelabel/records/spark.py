@@ -96,11 +96,11 @@ def _cause(error: Exception) -> str:
     return (causes[-1] if causes else " ".join(lines[:2]))[:500].rstrip(".")
 
 
-def read_source(session: Any, url: str) -> Any:
+def read_source(session: Any, url: str, encoding: str | None = None) -> Any:
     """A table that the executors read themselves: CSV with a header, if the name says so, or else Parquet."""
     name = url.lower().rstrip("/").removesuffix(".gz")
-    if name.endswith((".csv", ".tsv")):
-        return session.read.csv(
-            url, header=True, sep="," if name.endswith(".csv") else "\t", escape='"', mode="FAILFAST"
-        )
-    return session.read.parquet(url)
+    if not name.endswith((".csv", ".tsv")):
+        return session.read.parquet(url)
+    # Without enforceSchema=False, Spark would give every part the header of the first.
+    how = {"header": True, "escape": '"', "mode": "FAILFAST", "enforceSchema": False, "encoding": encoding}
+    return session.read.csv(url, sep="," if name.endswith(".csv") else "\t", **how)

@@ -22,18 +22,19 @@ class Overview:
     weighted: bool
     read: dict[str, int]  # such as rows and self_loops
     notes: list[str]
+    columns: dict[str, str]  # each column of a table, to what it was used for
 
     @classmethod
     def of(cls, dataset: Dataset) -> Overview:
         network, reading = dataset.network, dataset.reading
         shape = network.size, network.edge_count, network.directed, network.weighted
-        return cls(reading.name, reading.kind, *shape, dict(reading.counts), list(reading.notes))
+        return cls(reading.name, reading.kind, *shape, dict(reading.counts), list(reading.notes), dict(reading.columns))
 
     @classmethod
     def of_log(cls, log: OpenLog, edges: int, weighted: bool) -> Overview:
         """Without building the log's network."""
         reading, shape = log.reading, (len(log.ids), edges, log.records.directed, weighted)
-        return cls(reading.name, reading.kind, *shape, dict(reading.counts), list(reading.notes))
+        return cls(reading.name, reading.kind, *shape, dict(reading.counts), list(reading.notes), dict(reading.columns))
 
     @property
     def size(self) -> str:

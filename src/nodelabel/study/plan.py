@@ -24,10 +24,10 @@ _DESIGN: Kinds = {
     "target": (str, int, bool),
     "train_shares": (list, float, int),
 }
-_LABELLING: Kinds = dict.fromkeys(("file", "node_column", "label_column", "split", "groups"), (str,))
+_LABELLING: Kinds = dict.fromkeys(("file", "node_column", "label_column", "task", "split", "groups"), (str,))
 _READING: Kinds = {
     **dict.fromkeys(ReadOptions.__annotations__, (str,)),
-    **dict.fromkeys(("directed", "header", "day_first"), (bool,)),
+    **dict.fromkeys(("directed", "header", "day_first", "two_mode"), (bool,)),
     **dict.fromkeys(("since", "until"), (str, date)),
     "min_messages": (int,),
 }

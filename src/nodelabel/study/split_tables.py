@@ -10,8 +10,9 @@ from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, is_row_index, read_node_table
+from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, is_row_index, read_node_table, reading_notes
 from nodelabel.dataset.options import Source
+from nodelabel.io.cells import MISSING
 from nodelabel.io.formats.frames import library_of
 from nodelabel.io.ids import number_ids
 from nodelabel.io.table import Table, name_key
@@ -62,7 +63,10 @@ def read_groups(source: Source, dataset: Dataset, labels: Labels) -> tuple[Ints,
     node, column = _node_and_value(table, GROUP_NAMES, None)
     positions, notes = _positions(table, node, dataset, labels)
     names = pc.binary_join(pc.utf8_split_whitespace(pc.utf8_lower(table.ids(column).cast(pa.string()))), " ")
-    rows = np.flatnonzero(np.asarray(pc.not_equal(names, "")))
+    is_missing = pc.is_in(names, pa.array(MISSING))
+    rows = np.flatnonzero(~np.asarray(is_missing))
+    if markers := sorted(set(table.text(column).filter(is_missing).unique().to_pylist()) - {""}):
+        notes.append(f"{table.name}: {examples(markers)} was read as no group.")
     groups = _one_value_each(table, node, rows, positions, number_ids(names)[1][0], len(labels), "group")
     if alone := int((groups < 0).sum()):
         notes.append(f"{table.name}: {alone:,} labelled nodes have no group, and each counts as its own.")
@@ -119,7 +123,7 @@ def _positions(table: Table, node: str, dataset: Dataset, labels: Labels) -> tup
             f"{table.name} names no labelled node. It has {shown or 'no rows'}; the labels have {labelled}."
         )
     note = f"{table.name}: {len(strangers):,} nodes have no label or are not in the network ({shown})."
-    return positions, [note] if len(strangers) else []
+    return positions, reading_notes(table) + [note] * bool(len(strangers))
 
 
 def _one_value_each(table: Table, node: str, rows: Ints, positions: Ints, values: Ints, size: int, what: str) -> Ints:

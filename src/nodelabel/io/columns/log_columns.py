@@ -8,37 +8,45 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import pyarrow as pa
-
 from nodelabel.core.errors import InputError, examples
-from nodelabel.io import cells
-from nodelabel.io.columns.edges import COPY_NAMES, ENDS_IN_ID, SOURCE_NAMES, TARGET_NAMES, end_columns
-from nodelabel.io.table import Table, name_key
-
-_EVENTS = ("", "sent", "send", "created", "message", "transaction", "txn", "tx", "payment", "event", "call", "block")
-TIME_NAMES = frozenset(
-    {event + word for event in _EVENTS for word in ("time", "date", "timestamp", "datetime")}
-    | {"ts", "sent", "sentat", "senton", "datesent", "timesent", "createdat", "when", "epoch", "unixtime"}
+from nodelabel.io.columns.account import ends_notes, unused_notes, uses_of
+from nodelabel.io.columns.edge_columns import chosen_columns
+from nodelabel.io.columns.ends import Ends, find_ends
+from nodelabel.io.columns.names import (
+    COPY_NAMES,
+    MESSAGE_NAMES,
+    PAYMENT_NAMES,
+    RELATION_NAMES,
+    SOURCE_NAMES,
+    TARGET_NAMES,
+    TIME_NAMES,
+    TYPE_NAMES,
+    paired_names,
+    says_time,
+    word_set,
+    words_of,
 )
-TYPE_NAMES = frozenset({"type", "kind", "recipienttype", "rtype", "reciptype", "field", "transactiontype", "channel"})
-MESSAGE_NAMES = frozenset({"messageid", "msgid", "mid", "mailid", "internetmessageid"})
-PAYMENT_NAMES = frozenset({"transactionid", "txid", "txnid", "paymentid", "transferid", "txhash", "transactionhash"})
-HEADER_WORDS = TIME_NAMES | MESSAGE_NAMES | PAYMENT_NAMES | COPY_NAMES
+from nodelabel.io.columns.sample import Sample, are_clocks, holds_dates, spread_cells
+from nodelabel.io.table import ENDS_IN_ID, Table, name_key
+
 MOST_AMOUNTS = 32
 MOST_KINDS = 12
 
-_RECIPIENT_NAMES = TARGET_NAMES | {"receivers", "torecipients", "toaddresses", "beneficiary"}
 _TIME_WITH_UNIT = re.compile(r"(time|timestamp|date|datetime)(utc|gmt|local|ms|s|sec.*|millis.*|unix|epoch)")
 _KEYS = re.compile(r"(row|line)?(key|index|no|nr|number|)|unnamed\d*|ref|reference|year|month|day|hour|label")
-_TEXTS = re.compile(r".*(memo|notes?|comment|remarks?|description|reference|(post|postal|zip)code|zip|phone(number)?)")
+_TEXTS = re.compile(
+    r".*(memo|notes?|comment|remarks?|description|reference|(post|postal|zip)code|zip|phone(number)?)|"
+    r"(s|d|src|dst|source|dest|destination)?port|id(orig|resp)p|nonce|block(no|number)|transactionindex"
+)
+_SEVERAL_NUMBERS = re.compile(r"\d[.,](\d|\d{4,})[.,]|\.\d\d[.,]|\.\d+,.*\.|\.\d+\.\d\d?$")
+_MONEY = word_set("amount amt value price paid payment sum total fee cost usd eur gbp")
 _MESSAGE_SIZES = re.compile(r".*(size|bytes|length|words|attachments|recipients|importance|priority)")
 _COPIED = ("cc", "bcc")
 
 
 @dataclass(frozen=True)
 class LogColumns:
-    sender: str
-    recipient: str
+    ends: Ends
     copies: tuple[str, ...]
     time: str
     clock: str | None  # the time of day, where `time` holds dates alone
@@ -48,6 +56,16 @@ class LogColumns:
     amounts: tuple[str, ...]
     weight: str | None
     payments: bool
+    uses: dict[str, str]
+    notes: list[str]
+
+    @property
+    def sender(self) -> str:
+        return self.ends.source
+
+    @property
+    def recipient(self) -> str:
+        return self.ends.target
 
 
 def time_column(table: Table, options: Mapping[str, Any]) -> tuple[str, str | None] | None:
@@ -55,19 +73,23 @@ def time_column(table: Table, options: Mapping[str, Any]) -> tuple[str, str | No
     chosen = options.get("time_column")
     if (chosen == "none" and chosen not in table.columns) or (chosen is None and len(table.columns) < 3):
         return None
-    taken = {name_key(options.get(f"{role}_column") or "?") for role in ("source", "target", "weight", "message")}
+    taken = {
+        name_key(options.get(f"{role}_column") or "?") for role in ("source", "target", "weight", "message", "relation")
+    }
     free = [column for column in table.columns if name_key(column) not in taken - {""}]
     named = [c for c in free if name_key(c) in TIME_NAMES or _TIME_WITH_UNIT.fullmatch(name_key(c))]
-    clocks = [column for column in named if _holds_clock(table, column)]
+    clocks = [column for column in named if are_clocks(spread_cells(table, column))]
     if chosen is not None:
         found = [table.find((), chosen, "`time_column`") or chosen]
     else:
-        found = [column for column in named if column not in clocks and (_sample(table, column) or not len(table))]
-        unnamed = free if table.has_header else [column for column in free if column not in table.columns[:2]]
-        found = found or [
-            c for c in unnamed if name_key(c) not in SOURCE_NAMES | TARGET_NAMES and holds_dates(table, c)
+        found = [column for column in named if column not in clocks and (spread_cells(table, column) or not len(table))]
+        dated = [
+            c for c in free if not found and name_key(c) not in SOURCE_NAMES | TARGET_NAMES and holds_dates(table, c)
         ]
+        found = found or (dated if table.has_header or dated != table.columns[:2] or len(table.columns) > 3 else [])
         found = found or clocks
+        if len(found) == 2 and (span := paired_names(found) or _started_and_ended(found)):
+            found = [span[0][0]]  # a record belongs to the time at which it starts
     if len(found) > 1:
         raise InputError(
             f"{table.name}: several columns hold times: {examples(found, 10)}. Choose one with `time_column`, "
@@ -76,41 +98,53 @@ def time_column(table: Table, options: Mapping[str, Any]) -> tuple[str, str | No
     return (found[0], next((clock for clock in clocks if clock != found[0]), None)) if found else None
 
 
+def _started_and_ended(columns: list[str]) -> list[tuple[str, str]]:
+    first, second = columns
+    is_span = re.match(r"(?i)start|begin|onset", first) and re.match(r"(?i)end|stop|finish|terminus", second)
+    return [(first, second)] if is_span else []
+
+
 def find_log_columns(table: Table, options: Mapping[str, Any]) -> LogColumns:
     times = time_column(table, options)
     if times is None:
         raise InputError(f"{table.name} has no column of times among {examples(table.columns, 20)}. Use `time_column`.")
+    chosen = chosen_columns(table, options, "source", "target", "type", "relation", "message", "weight")
+    free = replace(table, arrow=table.arrow.drop_columns(list({*chosen.values(), *times} - {None})))
 
-    def optional(keys: frozenset[str], role: str) -> str | None:
-        chosen = options.get(f"{role}_column")
-        return (
-            None if chosen == "none" and chosen not in table.columns else table.find(keys, chosen, f"--{role}-column")
-        )
+    def optional(role: str, keys: frozenset[str]) -> str | None:
+        return chosen[role] if role in chosen else free.find(keys, None, f"`{role}_column`")
 
-    kind, message = optional(TYPE_NAMES, "type"), optional(MESSAGE_NAMES | PAYMENT_NAMES, "message")
-    weight = optional(frozenset({"weight", "weights", "edgeweight", "count"}), "weight")
-    subject = table.first_of({"subject"})
-    copies = [c for c in table.columns if name_key(c) in COPY_NAMES and c != options.get("target_column")]
+    # In a log, the relation is the type of the record.
+    kind = chosen.get("type") or chosen.get("relation") or optional("type", TYPE_NAMES)
+    kind = kind or (None if "type" in chosen else optional("relation", RELATION_NAMES))
+    message = optional("message", MESSAGE_NAMES | PAYMENT_NAMES)
+    weight = optional("weight", word_set("weight weights edgeweight count"))
+    subject = None if free.first_of({"object"}) else free.first_of({"subject"})
+    copies = [column for column in free.columns if name_key(column) in COPY_NAMES]
     rest = [column for column in table.columns if column not in (*times, kind, message, subject, *copies)]
     if len(rest) < 2:
         raise InputError(f"{table.name} has {examples(table.columns, 20)}. A log needs a sender, recipient and time.")
-    ends = replace(table, arrow=table.arrow.select(rest))
-    target = ends.find(_RECIPIENT_NAMES, options.get("target_column"), "`target_column`")
-    sender, recipient = end_columns(ends, options.get("source_column"), target)
-    rest = [column for column in rest if column not in (sender, recipient)]
-    if kind is None and not table.has_header and options.get("type_column") is None:
-        kind = next((c for c in rest if _sample(table, c) and _are_mail_kinds(_sample(table, c))), None)
+    sample = Sample(table)
+    ends = find_ends(sample, [column for column in rest if column != weight], options)
+    rest = [column for column in rest if column not in ends.columns]
+    if kind is None and not table.has_header and "type" not in chosen:
+        kind = next((column for column in rest if _holds_mail_kinds(table, column)), None)
 
-    amounts = [column for column in rest if column == weight or _holds_amounts(table, column)]
+    amounts = [column for column in rest if column == weight or _holds_amounts(sample, column)]
     if len(amounts) > MOST_AMOUNTS:
         raise InputError(f"{table.name} has {len(amounts)} numeric columns; the limit is {MOST_AMOUNTS}. Drop some.")
     mail = bool(copies or subject or name_key(message or "") in MESSAGE_NAMES)
-    mail = mail or bool(kind and _sample(table, kind) and _are_mail_kinds(_sample(table, kind)))
-    money = any(not _MESSAGE_SIZES.fullmatch(name_key(column)) for column in amounts)
-    money = money or name_key(sender).startswith("payer") or name_key(message or "") in PAYMENT_NAMES
-    payments = bool(money and (not mail or any("amount" in name_key(column) for column in amounts)))
+    mail = mail or bool(kind and _holds_mail_kinds(table, kind))
+    sums = [column for column in amounts if not _MESSAGE_SIZES.fullmatch(name_key(column))]
+    money = bool(sums) or name_key(ends.source).startswith("payer") or name_key(message or "") in PAYMENT_NAMES
+    payments = money and (not mail or any("amount" in name_key(c) or _MONEY.intersection(words_of(c)) for c in sums))
+
+    roles = {"source": ends.source, "target": ends.target, "weight": weight, "type": None if copies else kind}
+    roles |= {"message": message, "subject": None if message or payments else subject}
+    uses = uses_of(table, {**roles, "copies": copies, "time": list(filter(None, times)), "amount": amounts})
+    notes = [*ends_notes(table, ends), *unused_notes(table.name, uses)]
     return LogColumns(
-        sender, recipient, tuple(copies), *times, kind, message, subject, tuple(amounts), weight, payments
+        ends, tuple(copies), *times, kind, message, subject, tuple(amounts), weight, payments, uses, notes
     )
 
 
@@ -132,36 +166,20 @@ def _are_mail_kinds(spellings: Sequence[str]) -> bool:
     return "to" in keys or keys <= {"", *_COPIED}
 
 
-def _holds_amounts(table: Table, column: str) -> bool:
-    is_key = ENDS_IN_ID.search(column) or _KEYS.fullmatch(name_key(column)) or column == "1"
-    return (
-        not is_key
-        and name_key(column) not in TIME_NAMES
-        and not _TEXTS.fullmatch(name_key(column))
-        and table.is_numeric(column)
-        and not holds_dates(table, column)
-    )
+def _holds_mail_kinds(table: Table, column: str) -> bool:
+    return bool(shown := spread_cells(table, column)) and _are_mail_kinds(shown)
 
 
-def _sample(table: Table, column: str) -> list[str]:
-    """Some filled cells, from all parts of the column."""
-    values = table.arrow[column]
-    pieces = [values.slice(start, 8) for start in range(0, len(values), max(8, len(values) // 8))]
-    return [cell for piece in pieces for cell in cells.sample_text(piece)]
-
-
-def _holds_clock(table: Table, column: str) -> bool:
-    sample = _sample(table, column)
-    return 2 * sum(bool(re.fullmatch(r"\d\d?:\d\d[\d:.,+-]*\s?[A-Za-z.]*", cell)) for cell in sample) > len(sample)
-
-
-def holds_dates(table: Table, column: str) -> bool:
-    kind = table.arrow[column].type
-    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        return True
-    sample = _sample(table, column) if cells.is_text(kind) else []
-    if not any(re.search(r"\d[-/. ]\w+[-/. ,]+\d|\d,? \d", cell) for cell in sample):
+def _holds_amounts(sample: Sample, column: str) -> bool:
+    table, key = sample.table, name_key(column)
+    if ENDS_IN_ID.search(column) or _KEYS.fullmatch(key) or column == "1" or key in TIME_NAMES or _TEXTS.fullmatch(key):
         return False
-    from nodelabel.io.date_text import looks_like_dates
+    if not table.is_numeric(column) or holds_dates(table, column):
+        return False
+    return not (says_time(column) and sample[column].may_be_epoch) and not _are_several_numbers(table, column)
 
-    return looks_like_dates(pa.array(sample))
+
+def _are_several_numbers(table: Table, column: str) -> bool:
+    """Such as 10.0.0.1 or 0.5,1.25,3, where the marks cannot be those of thousands."""
+    shown = spread_cells(table, column)
+    return 2 * sum(bool(_SEVERAL_NUMBERS.search(cell)) for cell in shown) > len(shown)

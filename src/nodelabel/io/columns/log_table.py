@@ -12,11 +12,13 @@ import pyarrow.compute as pc
 from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError
 from nodelabel.io import cells
+from nodelabel.io.columns.kinds import kind_notes, with_kinds_apart
 from nodelabel.io.columns.log_columns import LogColumns, find_log_columns, number_kinds
 from nodelabel.io.columns.recipients import People, find_people
 from nodelabel.io.dates import UNREAD, DateError, Times, read_times
 from nodelabel.io.edge_list import LARGEST_WEIGHT, first_bad_weight
 from nodelabel.io.ids import look_up, number_ids
+from nodelabel.io.spellings import encoding_notes
 from nodelabel.io.table import Table, name_key
 from nodelabel.io.transactions import MAIL_KINDS, NOBODY, Transactions, time_columns
 
@@ -27,6 +29,8 @@ def read_log_table(table: Table, options: Mapping[str, Any], aliases: Mapping[st
     columns = find_log_columns(table, options)
     if not len(table):
         raise InputError(f"{table.name} has no records. Check that it is the right file.")
+    rows_read = len(table)
+    table, node_kinds = with_kinds_apart(table, columns.ends.columns, options)
     times = _times(table, columns, options.get("day_first"))
     people, sender, recipient_cells = _people(table, columns, aliases)
     if columns.amounts and times.utc[-1] == UNREAD and not _last_cell(table, columns.recipient):
@@ -35,11 +39,15 @@ def read_log_table(table: Table, options: Mapping[str, Any], aliases: Mapping[st
     rows: dict[str, Any] = {"sender": sender, **time_columns(times)}
     if kinds:
         rows["kind"] = kind
-    if (message := _messages(table, columns, times, None if kinds in ((), MAIL_KINDS) else kind)) is not None:
+    amounts = {f"amount{place}": _amounts(table, name, columns) for place, name in enumerate(columns.amounts)}
+    marks = [*(() if kinds in ((), MAIL_KINDS) else [kind]), *(np.asarray(values) for values in amounts.values())]
+    if (message := _messages(table, columns, times, marks)) is not None:
         rows["message"] = message
-    rows |= {f"amount{place}": _amounts(table, name, columns) for place, name in enumerate(columns.amounts)}
+    rows |= amounts
     expanded = _one_row_a_recipient(pa.table(rows), people, recipient_cells)
     separate = not columns.message and (columns.payments or times.precision != "clock")
+    ends = np.asarray(expanded["sender"]), np.asarray(expanded["recipient"])
+    notes = [*table.notes, *columns.notes, *people.notes, *kind_notes(columns.ends.columns, node_kinds, *ends, options)]
     return Transactions(
         table.name,
         people.ids,
@@ -52,7 +60,10 @@ def read_log_table(table: Table, options: Mapping[str, Any], aliases: Mapping[st
         timed_by_id=bool(columns.message) and not columns.payments,
         may_repeat=not separate or len(expanded) > len(table),
         display_names=people.display_names,
-        counts={"rows": len(table), "aliases_merged": people.aliases_met},
+        counts={"rows": rows_read, "aliases_merged": people.aliases_met},
+        notes=(*encoding_notes(table.name, table.encoding, people.ids), *notes),
+        columns=columns.uses,
+        node_kinds=node_kinds.prefixes if node_kinds else None,
     )
 
 
@@ -132,8 +143,8 @@ def _kinds(table: Table, columns: LogColumns) -> tuple[tuple[str, ...], Ints]:
     return kinds, look_up(np.array(numbers, "int8" if len(numbers) < 128 else "int32"), codes)
 
 
-def _messages(table: Table, columns: LogColumns, times: Times, kind: Ints | None) -> Ints | None:
-    """What tells messages apart, beyond their sender and time."""
+def _messages(table: Table, columns: LogColumns, times: Times, marks: list[np.ndarray]) -> Ints | None:
+    """What tells messages apart, beyond their sender and time: an id, or else the subject and the `marks`."""
     separate = columns.payments or times.precision != "clock"
     if columns.message:
         names, (codes,) = number_ids(pc.utf8_trim(table.text(columns.message), "<>"))
@@ -142,9 +153,14 @@ def _messages(table: Table, columns: LogColumns, times: Times, kind: Ints | None
     if separate:
         return np.arange(len(table))
     if columns.subject:
-        codes = number_ids(table.text(columns.subject))[1][0]
-        return codes if kind is None else codes.astype(np.int64) << 32 | kind
-    return kind
+        marks = [*marks, number_ids(table.text(columns.subject))[1][0]]
+    if len(marks) < 2 and all(values.dtype.kind == "i" for values in marks):
+        return next(iter(marks), None)
+    mixed = np.zeros(len(table), np.uint64)  # a 64-bit hash stands in for them
+    for values in marks:
+        mixed = (mixed ^ values.astype(np.float64).view(np.uint64)) * 0x2545F4914F6CDD1D
+        mixed ^= mixed >> 32
+    return mixed.view(np.int64)
 
 
 def _amounts(table: Table, name: str, columns: LogColumns) -> pa.Array:

@@ -1,136 +1,174 @@
-"""Graph files that are tables: SNAP and KONECT lists, adjacency matrices, and Gephi's node tables."""
+"""Tables that are matrices: of nodes by nodes, or of one kind of node by another."""
 
 from __future__ import annotations
 
-import re
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from nodelabel.core.arrays import Floats
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
-from nodelabel.io.columns.edges import HEADER_WORDS, SOURCE_NAMES, TARGET_NAMES, edges_from_table
-from nodelabel.io.formats.graph_files.parts import GraphFile, checked_weights
+from nodelabel.io.columns import names
+from nodelabel.io.columns.first_row import row_of
+from nodelabel.io.edge_list import EdgeList, checked_weights, kept_apart
 from nodelabel.io.ids import sort_ids
-from nodelabel.io.table import Table, looks_numeric, name_key
+from nodelabel.io.table import Table, looks_numeric
 
 UNNAMED = "(unnamed)"
+ROWS_TO_JUDGE = 200
+FEWEST_ZEROS = 0.2  # of each column of a two-mode matrix; a column of ids has hardly any
 
 
-def graph_from_table(table: Table, weight: str | None) -> GraphFile | None:
-    """None for a plain edge table or log."""
-    if table.preamble and (found := re.match(r"%\s*(sym|asym|bip)\b", table.preamble[0])) and len(table.columns) > 1:
-        return _konect(table, found[1], weight)
-    if table.first_of(SOURCE_NAMES) and table.first_of(TARGET_NAMES):
-        return None
-    if matrix := _adjacency_matrix(table, weight):
-        return matrix
-    top = table.columns if table.has_header or not len(table) else _first_row(table)
-    if {"id", "label"} <= set(map(name_key, top[:3])):
-        raise InputError(
-            f"{table.name} is a table of nodes ({examples(top, 5)}). Give the table of edges as DATA, "
-            "and this one as LABELS or with `attributes`."
-        )
-    return None
+@dataclass(frozen=True)
+class _Matrix:
+    rows: list[str]
+    columns: list[str]
+    body: Table  # the cells alone
 
 
-def declared_in_comments(table: Table) -> bool | None:
-    """Whether a SNAP list says that it is directed."""
-    found = re.search(r"(?im)^#\s*(un)?directed\b", "\n".join(table.preamble))
-    return not found[1] if found else None
-
-
-def _konect(table: Table, shape: str, weight: str | None) -> GraphFile:
-    """The columns are source, target and perhaps weight and time. A bipartite list numbers each side from 1."""
-    source, target, *rest = table.columns
-    if shape == "bip":
-        sides = ("left-", source), ("right-", target)
-        ends = {column: pc.utf8_replace_slice(table.text(column), 0, 0, side) for side, column in sides}
-        table = replace(table, arrow=pa.table(ends | {column: table.arrow[column] for column in rest}))
-    edges = edges_from_table(table, source, target, weight or (rest[0] if rest else "none"))
-    return GraphFile(**vars(replace(edges, directed=shape == "asym")), kind="KONECT list")
-
-
-def _adjacency_matrix(table: Table, weight: str | None) -> GraphFile | None:
-    """Rows are sources. A symmetric matrix is undirected, and an empty cell is no edge."""
-    if len(table.columns) < 3 or abs(len(table) - len(table.columns)) > len(table.columns) // 2:
+def edges_from_matrix(table: Table, options: Mapping[str, Any]) -> EdgeList | None:
+    """None if the table is no matrix. Rows are sources. A symmetric matrix is undirected, and an empty cell is 0."""
+    weight, is_told = options.get("weight_column"), options.get("layout") == "matrix"
+    if not is_told and (len(table.columns) < 3 or not len(table) or _names_its_ends(table)):
         return None
     last = table.columns[-1]
-    if last == str(len(table.columns)) == str(len(table) + 1 + table.has_header) and not any(
-        _names(table.text(last), "")
-    ):
-        table = replace(table, arrow=table.arrow.drop_columns(last))  # a separator ends each row
-    layout = _matrix_layout(table)
-    if layout is None:
+    if last == str(len(table.columns)) and cells.is_text(table.arrow[last].type) and not is_told:
+        is_padding = len(table.columns) - len(table) in (1, 2) and not any(_names(table.text(last), ""))
+        table = replace(table, arrow=table.arrow.drop_columns(last)) if is_padding else table  # a trailing separator
+    matrix = _with_row_names(table, options) or _without_row_names(table, is_told)
+    if matrix is None:
         return None
     if weight not in (None, "none"):
         raise InputError(f"{table.name} is an adjacency matrix. Leave `weight_column` out, or give none.")
-    names, row_names, body, first_row = layout
-    size = len(names)
-    values = [cells.as_strings(column).cast(pa.large_string()) for column in body.columns]
-    flat = pa.table({"weights": pa.chunked_array([chunk for column in values for chunk in column.chunks])})
-    cell_table = replace(table, arrow=flat, row_number=lambda cell: table.row_number(first_row + cell % size))
-    if weight == "none":
-        numbers = (np.nan_to_num(cell_table.numbers("weights")) != 0).astype(float)
+    rows, columns, notes = matrix.rows, matrix.columns, list(table.notes)
+    if repeated := [name for side in (rows, columns) for name, count in Counter(side).items() if count > 1]:
+        raise InputError(f"{table.name} is a matrix that has {examples(repeated)} twice. Keep one.")
+    values = _numbers(matrix.body, weighted=weight is None)
+    if options.get("two_mode") or set(rows) != set(columns):
+        rows, columns = kept_apart(rows, columns, notes)
+        source, target = np.nonzero(values)
+        weights, target, rows, directed = values[source, target], target + len(rows), rows + columns, False
     else:
-        numbers = checked_weights(cell_table, "weights", missing=0)
-    row_of = {name: row for row, name in enumerate(row_names)}
-    matrix = numbers.reshape(size, size).T[[row_of[name] for name in names]]
-    directed = not np.array_equal(matrix, matrix.T)
-    source, target = np.nonzero(matrix if directed else np.triu(matrix))
-    ids, ends = sort_ids(pa.array(names, pa.large_string()), [source.astype(np.int32), target.astype(np.int32)])
-    return GraphFile(table.name, ids, ends[0], ends[1], matrix[source, target], directed, kind="adjacency matrix")
+        place = {name: column for column, name in enumerate(columns)}
+        values = values[:, [place[name] for name in rows]]
+        directed = not np.array_equal(values, values.T)
+        source, target = np.nonzero(values if directed else np.triu(values))
+        weights = values[source, target]
+    ids, ends = sort_ids(pa.array(rows, pa.large_string()), [source.astype("int32"), target.astype("int32")])
+    kind = "adjacency matrix"
+    return EdgeList(table.name, ids, ends[0], ends[1], weights, directed, None, kind, tuple(notes), table.encoding)
 
 
-def _matrix_layout(table: Table) -> tuple[list[str], list[str], pa.Table, int] | None:
-    """(column names, row names, cells, the table's row where they start), if the table is a matrix."""
-    columns, first_row = table.columns, 0 if table.has_header else 1
-    below = replace(table, arrow=table.arrow[first_row:])
-    if not all(below.is_numeric(column) or not any(_names(below.text(column), "")) for column in columns[1:4]):
+def _names_its_ends(table: Table) -> bool:
+    """id1 and id2 are the ends of an edge, unless id3 follows."""
+    ends = table.first_of(names.SOURCE_NAMES), table.first_of(names.TARGET_NAMES)
+    series = names.longest_series(table.columns)
+    return all(ends) and not (len(series) > 2 and set(ends) <= set(series))
+
+
+def _with_row_names(table: Table, options: Mapping[str, Any]) -> _Matrix | None:
+    columns, is_told = table.columns, options.get("layout") == "matrix"
+    top = [name if table.has_header else cell for name, cell in zip(columns, row_of(table, 0), strict=True)]
+    below = table if table.has_header else table.without_first_row()
+    body = replace(below, arrow=below.arrow.drop_columns(columns[0]))
+    has_corner = table.has_header or not looks_numeric(top[0])
+    if not (has_corner and len(below) and (is_told or all(_is_numeric(body, name) for name in body.columns[:3]))):
+        return None
+    is_square = abs(len(below) - len(body.columns)) <= len(columns) // 2
+    if not (is_told or is_square or _is_incidence(body)) or pa.types.is_nested(below.arrow[0].type):
         return None
     side = _names(below.text(columns[0]), UNNAMED)
     if table.has_header:  # the reader has named each nameless column by its position
         top = [UNNAMED if name == str(place) and name not in side else name for place, name in enumerate(columns, 1)]
-        top = _names(pa.array(top), UNNAMED)
+    corner, *top = _names(pa.array(top), UNNAMED)
+    matrix, shared = _Matrix(side, top, body), set(side) & set(top)
+    if len(side) == len(top) == len(shared):
+        return matrix
+    is_numeric = table.is_numeric(columns[0]) and corner != UNNAMED
+    if len(shared) >= 2 and not is_numeric and (table.has_header or corner == UNNAMED) and not options.get("two_mode"):
+        odd = sorted(set(side) ^ set(top)) or [name for name in side if side.count(name) > 1]
+        raise InputError(
+            f"{table.name} looks like an adjacency matrix, but its rows and columns differ in {examples(odd)}. "
+            "Give each node one row and one column, or if they are two kinds of node, use `two_mode=True`."
+        )
+    has_names = len(set(side)) == len(side) and not (is_numeric and (len(side) == len(columns) or "0" in side[1:]))
+    has_top = table.has_header or corner == UNNAMED or not any(map(looks_numeric, top))
+    is_wide = len(top) > 2 or (corner == UNNAMED and not table.is_numeric(columns[0]))
+    is_named_twice = options.get("two_mode") and corner == UNNAMED
+    return (
+        matrix if has_names and has_top and (is_told or is_named_twice or (is_wide and _is_incidence(body))) else None
+    )
+
+
+def _without_row_names(table: Table, is_told: bool) -> _Matrix | None:
+    size, top = len(table.columns), row_of(table, 0) if len(table) else []
+    if not table.has_header and len(table) == size + 1 and top in (_count(size, 0), _count(size, 1)):
+        matrix = _Matrix(top, top, table.without_first_row())
+    elif len(table) == size:
+        nodes = _names(pa.array(table.columns), UNNAMED) if table.has_header else _count(size, 0)
+        matrix = _Matrix(nodes, nodes, table)
     else:
-        top = _names(pa.array(_first_row(table)), UNNAMED)
-    has_corner = table.has_header or not looks_numeric(top[0])
-    if has_corner and len(set(side)) == len(side) == len(top) - 1 and set(side) == set(top[1:]):
-        return top[1:], side, below.arrow.drop_columns(columns[:1]), first_row
-    if not table.is_numeric(columns[0]) or top[0] == UNNAMED:
-        shared = set(side) & set(top[1:])
-        if len(shared) >= 2 and (table.has_header or top[0] == UNNAMED):
-            odd = sorted(set(side) ^ set(top[1:])) or [name for name in side if side.count(name) > 1]
+        matrix = _Matrix(_count(len(table), 0), table.columns if table.has_header else _count(size, 0), table)
+    if is_told:
+        return matrix
+    if not all(_is_numeric(table, name) for name in table.columns[:20]):
+        return None
+    if matrix.rows != matrix.columns:
+        if size > 3 and len(table) > 3 and np.isin(_first_numbers(table), (0, 1)).all():
             raise InputError(
-                f"{table.name} looks like an adjacency matrix, but its rows and columns differ in {examples(odd)}. "
-                "Give each node one row and one column."
+                f"{table.name} holds only zeros and ones, in {len(table):,} rows and {size:,} columns. If its rows and "
+                "its columns are two kinds of node, use `layout='matrix'`."
             )
         return None
-    return _without_row_names(table, top)
+    # A short list of edges may be square too. With three columns, that is the likelier reading.
+    values = _first_numbers(matrix.body)
+    square = values[:, : len(values)]
+    is_regular = not np.ptp(square.diagonal()) or np.array_equal(square, square.T) or np.mean(values == 0) > 0.3
+    return matrix if np.isin(values, (0, 1)).all() or size > 8 or (size > 3 and is_regular) else None
 
 
-def _without_row_names(table: Table, top: list[str]) -> tuple[list[str], list[str], pa.Table, int] | None:
-    size = len(table.columns)
-    if table.has_header and len(table) == size and 4 * len(HEADER_WORDS.intersection(map(name_key, top))) < size:
-        return (table.columns, table.columns, table.arrow, 0) if size > 3 or _only_zeros_and_ones(table) else None
-    if table.has_header or not all(map(looks_numeric, top)) or (size == 3 and not _only_zeros_and_ones(table)):
-        return None
-    if len(table) == size + 1 and top in ([str(node) for node in range(first, first + size)] for first in (0, 1)):
-        return top, top, table.arrow[1:], 1
-    names = [str(node) for node in range(size)]
-    return (names, names, table.arrow, 0) if len(table) == size else None
+def _is_incidence(body: Table) -> bool:
+    """Whether the cells are numbers that say who takes part in what, and no ids."""
+    values = _first_numbers(body)
+    zeros = np.mean(values == 0, axis=0) >= FEWEST_ZEROS
+    return bool(
+        (values >= 0).all() and (zeros | (values <= 1).all(axis=0)).all() and (values == 0).mean() > FEWEST_ZEROS
+    )
 
 
-def _only_zeros_and_ones(table: Table) -> bool:
-    """Otherwise three columns of numbers are more likely source, target and weight."""
-    return all(np.isin(table.numbers(column), (0, 1)).all() for column in table.columns)
+def _first_numbers(body: Table) -> Floats:
+    """The top rows, or NaN throughout if they are not all numbers."""
+    top = replace(body, arrow=body.arrow[:ROWS_TO_JUDGE])
+    try:
+        return _numbers(top, weighted=True)
+    except InputError:
+        return np.full((len(top), len(top.columns)), np.nan)
 
 
-def _first_row(table: Table) -> list[str]:
-    first = replace(table, arrow=table.arrow[:1])
-    return [first.text(column)[0].as_py() for column in table.columns]
+def _numbers(body: Table, *, weighted: bool) -> Floats:
+    """All the cells are read as one column, so that one decimal mark holds for them."""
+    strings = [chunk for name in body.columns for chunk in body.strings(name).cast(pa.large_string()).chunks]
+    flat = pa.table({"weights": pa.chunked_array(strings, pa.large_string())})
+    stacked = replace(body, arrow=flat, row_number=lambda cell: body.row_number(cell % len(body)), file_of_row=None)
+    if weighted:
+        numbers = checked_weights(stacked, "weights", missing=0)
+    else:
+        numbers = (np.nan_to_num(stacked.numbers("weights")) != 0).astype(float)
+    return numbers.reshape(len(body.columns), len(body)).T
+
+
+def _is_numeric(table: Table, column: str) -> bool:
+    is_flat = not pa.types.is_nested(table.arrow[column].type)
+    return table.is_numeric(column) or (is_flat and not cells.sample_text(table.arrow[column][:500]))
+
+
+def _count(size: int, first: int) -> list[str]:
+    return [str(node) for node in range(first, first + size)]
 
 
 def _names(text: pa.Array | pa.ChunkedArray, blank: str) -> list[str]:

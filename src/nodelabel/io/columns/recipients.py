@@ -12,15 +12,14 @@ import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Bools, Ints
 from nodelabel.io.addresses import parse_addresses
-from nodelabel.io.cells import MISSING
+from nodelabel.io.cells import MISSING, as_ids
+from nodelabel.io.columns.cell_lists import is_plural, parts_stand_alone, split_names, split_note, written_list
 from nodelabel.io.columns.log_columns import LogColumns
-from nodelabel.io.table import name_key
+from nodelabel.io.spellings import merged_spellings
 from nodelabel.io.transactions import NOBODY, number_nodes
 
 _NOT_PLAIN = r"^$|[,;|\n]|^[\[{].*[\]}]$|@.*[\s>:']|[\s<:'].*@| at \S+\.|:$"
 _HAS_ADDRESS = re.compile(r"[^\s@,;|'\"\[]@[^\s@]|\w at [\w-]+\.\w+(?:$|[>,;]| \()|^undisclosed.recipients", re.I)
-_SEPARATOR = r"(?<!&amp);|[|\n]"
-_LISTED = re.compile(r"'((?:[^'\\]|\\.)*+)'|\"((?:[^\"\\]|\\.)*+)\"|([^\s,'\"][^,]*+)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +31,7 @@ class People:
     nodes: Ints
     display_names: dict[str, str]
     aliases_met: int
+    notes: list[str]
 
     @property
     def first(self) -> Ints:
@@ -56,16 +56,11 @@ def find_people(cells: pa.Array, sends: Bools, columns: LogColumns, aliases: Map
     senders = {text for row, text in zip(rows, texts, strict=True) if sends[row]}
     bare = [text for text in texts if "," in text and not _HAS_ADDRESS.search(text)]
     known = set(cells.to_pylist()) if bare or columns.payments else set()
-    commas = not senders.intersection(bare) and _commas_separate(bare, known, columns)
+    commas = not senders.intersection(bare) and (is_plural(columns.recipient) or parts_stand_alone(bare, known))
     display_names: dict[str, str] = {}
 
     def split(text: str) -> list[str]:
-        if (
-            text not in senders
-            and text[:1] + text[-1:] == "[]"
-            and (text[1] in "'\"]" or "," in text or text[1].isdigit())
-        ):
-            items = ["".join(groups).strip() for groups in _LISTED.findall(text[1:-1])]
+        if text not in senders and (items := written_list(text)) is not None:
             return [name for item in items for name in (split(item) if _HAS_ADDRESS.search(item) else [item]) if name]
         if _HAS_ADDRESS.search(text):
             found = parse_addresses(text.replace("|", ";"))
@@ -74,24 +69,16 @@ def find_people(cells: pa.Array, sends: Bools, columns: LogColumns, aliases: Map
             return ([name for name in names if "@" in name] or names)[:1] if text in senders else names
         if text in senders:
             return [text] if text else []
-        marks = _SEPARATOR if re.search(_SEPARATOR, text) or not commas else ","
-        names = [name for part in re.split(marks, text) if (name := part.strip())]
+        names = split_names(text, commas)
         # A payee such as "Acme, Inc." or "SHOP|4412" is one name.
-        return [text] if columns.payments and not _is_plural(columns.recipient) and set(names) - known else names
+        return [text] if columns.payments and not is_plural(columns.recipient) and set(names) - known else names
 
     people = [split(text) for text in texts]
     owners = np.concatenate([np.flatnonzero(~odd), np.repeat(rows, [len(names) for names in people])])
     listed = pa.array([name for names in people for name in names], cells.type)
-    ids, nodes, met = number_nodes(pa.concat_arrays([cells.filter(~odd), listed]), aliases)
+    typed = pa.concat_arrays([cells.filter(~odd), listed])
+    ids, nodes, met = number_nodes(typed, aliases)
+    were_split = [text for text, names in zip(texts, people, strict=True) if names[1:] and "@" not in text]
+    notes = [*split_note(sorted(were_split)), *merged_spellings(typed, as_ids(typed))]
     starts = np.append(0, np.bincount(owners, minlength=len(cells)).cumsum())
-    return People(ids, starts, nodes[np.argsort(owners, kind="stable")], display_names, met)
-
-
-def _commas_separate(cells: list[str], known: set[str], columns: LogColumns) -> bool:
-    """Is "Ann, Bo" two people, or one like "Doe, J"? Two, if the column's name or the other cells say so."""
-    parts = (part.strip() for cell in cells for part in cell.split(","))
-    return _is_plural(columns.recipient) or any(part in known for part in parts if part)
-
-
-def _is_plural(column: str) -> bool:
-    return name_key(column).endswith("s") and not name_key(column).endswith("address")
+    return People(ids, starts, nodes[np.argsort(owners, kind="stable")], display_names, met, notes)

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -13,11 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from nodelabel.core.errors import InputError
+from nodelabel.core.errors import InputError, examples
 from nodelabel.core.threads import thread_map
 from nodelabel.io import cells
 from nodelabel.io.formats.header import Rows, column_names, find_start, row_of_names, usual_width
-from nodelabel.io.formats.text import LARGE, Content, arrow_reader, decode
+from nodelabel.io.formats.text import LARGE, Content, arrow_reader, decode_file
 from nodelabel.io.table import Table, name_key
 
 DELIMITERS = ("\t", ";", "|", ",")  # in a tie the rarer sign wins, since commas also occur in names and numbers
@@ -37,6 +37,13 @@ class _Layout:
     preamble: tuple[str, ...]
 
 
+class UnevenRowsError(InputError):
+    """A row has another number of cells than the rest. That is damage, unless each row is a node and its contacts."""
+
+    as_lists: Callable[[], Table]  # two columns: the first cell of each row, and a list of the others
+    names: list[str]  # of the columns that the table seemed to have
+
+
 def read_delimited(
     name: str,
     data: Content,
@@ -44,28 +51,65 @@ def read_delimited(
     words: Collection[str],
     header: bool | None,
     split_on_spaces: bool,
+    encoding: str | None = None,
 ) -> Table:
     """Every column as text. `read_again` serves error messages, so that a large file need not be kept."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
-    data = _as_utf8(data)
+    if b"\0" in data[:SAMPLE_BYTES] and not encoding and data[:2] not in (b"\xff\xfe", b"\xfe\xff", b"\0\0"):
+        raise _no_text(name)
+    data, read_as = _as_utf8(name, data, encoding)
     if b"\0" in data[:SAMPLE_BYTES]:
-        raise InputError(f"{name} is not a text table. Save it as CSV (UTF-8), Parquet or xlsx.")
+        raise _no_text(name)
     layout = _find_layout(name, data, words, header, split_on_spaces)
+    data, footer = _without_footer(data, layout)
+    notes = []
+    if skipped := [*layout.preamble, *footer]:
+        notes.append(f"Lines of {name} passed over as titles or comments: {len(skipped):,} ({examples(skipped, 1)}).")
 
     def row_number(row: int) -> int:
-        return next(islice(_body_rows(name, _as_utf8(read_again()), layout), row, None))[0]
+        return next(islice(_body_rows(name, _as_utf8(name, read_again(), encoding)[0], layout), row, None))[0]
 
-    arrow = _parse_quickly(data, layout)
-    if arrow is None:
+    def table_of(arrow: pa.Table) -> Table:
+        how = layout.has_header, None, row_number, layout.delimiter, layout.preamble
+        return Table(name, arrow, *how, encoding=read_as, notes=notes)
+
+    def as_lists() -> Table:
+        lines, rows = zip(*_body_rows(name, data, layout, even=False), strict=True)
+        table = table_of(pa.table({"1": [row[0] for row in rows], "2": [row[1:] for row in rows]}))
+        return replace(table, row_number=lines.__getitem__)
+
+    if (arrow := _parse_quickly(data, layout)) is not None:
+        return table_of(arrow)
+    try:
         rows = [row for _, row in _body_rows(name, data, layout)]
-        columns = [pa.array([row[column] for row in rows], pa.string()) for column in range(len(layout.names))]
-        arrow = pa.table(columns, layout.names)
-    return Table(name, arrow, layout.has_header, None, row_number, layout.delimiter, layout.preamble)
+    except UnevenRowsError as error:
+        error.as_lists, error.names = as_lists, layout.names
+        raise
+    columns = [pa.array([row[column] for row in rows], pa.string()) for column in range(len(layout.names))]
+    return table_of(pa.table(columns, layout.names))
 
 
-def _as_utf8(data: Content) -> Content:
-    is_ascii = np.frombuffer(data, np.uint8).max(initial=0) < 128
-    return data if is_ascii else decode(data[:]).encode()
+def _no_text(name: str) -> InputError:
+    return InputError(
+        f"{name} is not a text table. Save it as CSV (UTF-8), Parquet or xlsx. If it is UTF-16, say so with `encoding`."
+    )
+
+
+def _as_utf8(name: str, data: Content, encoding: str | None) -> tuple[Content, str | None]:
+    if not encoding and np.frombuffer(data, np.uint8).max(initial=0) < 128:
+        return data, None
+    text, read_as = decode_file(name, data[:], encoding)
+    return text.encode(errors="backslashreplace"), read_as
+
+
+def _without_footer(data: Content, layout: _Layout) -> tuple[Content, list[str]]:
+    """A file that opens with comments may close with one, as Zeek's logs do."""
+    tail = data[-1000:].rstrip()
+    last = tail.splitlines()[-1] if tail else b""
+    is_short = len(last.split(layout.delimiter.encode())) != len(layout.names)
+    if any(line.startswith("#") for line in layout.preamble) and last.startswith(b"#") and is_short:
+        return data[: data.rfind(last)], [last.decode(errors="ignore")]
+    return data, []
 
 
 def _find_layout(name: str, data: Content, words: Collection[str], header: bool | None, spaces: bool) -> _Layout:
@@ -77,20 +121,13 @@ def _find_layout(name: str, data: Content, words: Collection[str], header: bool 
         (n for n, line in enumerate(lines) if line.strip() and not re.match(r'"?[#%]|sep=.\s*$', line)), len(lines)
     )
     delimiter = _choose_delimiter(lines[top:] or lines, words, spaces)
-    width = usual_width([row for _, _, row in _sample(lines[top:], delimiter)] or [[]])
-    # Lines such as "#source,target" and "#metoo,#news" only look like comments.
-    while top:
-        row = next((row for _, _, row in _sample([lines[top - 1].lstrip("#% \t") or "#"], delimiter)), [])
-        if header is not False and row_of_names([row], words) == 0 and len(row) >= width:
-            if row_of_names([row for _, _, row in _sample(lines[top:], delimiter)], words) is None:
-                top -= 1
-                lines[top] = lines[top].lstrip("#% ").removeprefix("\t" * (len(row) == width and lines[top][1] == "\t"))
-            break
-        if delimiter == " " or not re.match(r'"?#\w', lines[top - 1]) or (width and len(row) != width) or not all(row):
-            break
-        if row_of_names([row for _, _, row in _sample(lines[top:], delimiter)], words) is not None:
-            break
-        top -= 1
+    body = [row for _, _, row in _sample(lines[top:], delimiter)]
+    width = usual_width(body or [[]])
+    if top and row_of_names(body, words) is None:
+        if header is not False and (found := _commented_header(lines[:top], delimiter, width, words)):
+            others = (line.strip() for place, line in enumerate(lines[:top]) if place != found[0] and line.strip())
+            return _Layout(delimiter, column_names(found[1], len(found[1])), True, top, tuple(others))
+        top = _first_hashtag_row(lines, top, delimiter, body)
     sample = _sample(lines[top:], delimiter)
     if not sample:
         raise InputError(f"{name} has no rows. Check that it is the right file.")
@@ -105,6 +142,33 @@ def _find_layout(name: str, data: Content, words: Collection[str], header: bool 
         top + (last_line if start.has_header else first_line - 1),
         tuple(line.strip() for line in lines[: top + first_line - 1] if line.strip()),
     )
+
+
+def _commented_header(
+    comments: list[str], delimiter: str, width: int, words: Collection[str]
+) -> tuple[int, list[str]] | None:
+    """The place and names of a comment such as "# source,target", or the "#fields" line of a server's log."""
+    for place, line in reversed(list(enumerate(comments))):
+        names, is_declared = re.subn(r"(?i)^#fields:?\s", "", line)
+        row = next((row for _, _, row in _sample([names.lstrip("#% \t") or "#"], delimiter)), [])
+        is_last = place == len(comments) - 1
+        if is_declared or (row_of_names([row], words) == 0 and (len(row) == width or (is_last and len(row) > width))):
+            return place, row
+    return None
+
+
+def _first_hashtag_row(lines: list[str], top: int, delimiter: str, body: Rows) -> int:
+    """Rows such as "#metoo,#news" only look like comments. Between spaces, one of their cells must recur."""
+    width, ids = usual_width(body or [[]]), {cell for row in body for cell in row}
+    has_hashtags = any(cell.startswith("#") for cell in ids)
+    while top and re.match(r'"?#\w', lines[top - 1]):
+        row = _sample([lines[top - 1]], delimiter)[0][2]
+        is_prose = delimiter == " " and bool(body) and not has_hashtags and ids.isdisjoint(row)
+        is_count = delimiter == " " and row[0].endswith(":")  # as in "#Nodes: 7"
+        if (width and len(row) != width) or not all(row) or is_prose or is_count:
+            break
+        top -= 1
+    return top
 
 
 def _choose_delimiter(lines: list[str], words: Collection[str], spaces: bool) -> str:
@@ -128,7 +192,7 @@ def _choose_delimiter(lines: list[str], words: Collection[str], spaces: bool) ->
     if evenness(samples[best]) >= 0.5:
         # In "a b 1,5" the comma is a decimal mark.
         decimal_commas = best == "," and all(
-            re.search(r"\s\S+\s+\d+(,\d+)?\s*$", line) for line in lines[1:SAMPLE_ROWS] or lines
+            re.fullmatch(r"[^,]*\s[^\s,]+\s+\d+(,\d+)?\s*", line) for line in lines[1:SAMPLE_ROWS] or lines
         )
         return " " if spaces and decimal_commas and evenness(spaced) == 1 and len(spaced[0]) > 2 else best
     return " " if spaces and evenness(spaced) >= 0.5 else best if evenness(samples[best]) else ","
@@ -151,7 +215,7 @@ def _rows(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, int, list
         previous = reader.line_num
 
 
-def _body_rows(name: str, data: Content, layout: _Layout) -> Iterator[tuple[int, list[str]]]:
+def _body_rows(name: str, data: Content, layout: _Layout, even: bool = True) -> Iterator[tuple[int, list[str]]]:
     """The slow and exact reading: each row of data with its line number. It names whatever is wrong."""
     end = "\uffff"  # an unclosed quote swallows this line
     lines = io.StringIO(f"{data[:].decode()}\n{end}\n", newline="")
@@ -164,8 +228,8 @@ def _body_rows(name: str, data: Content, layout: _Layout) -> Iterator[tuple[int,
             raise InputError(f'{name}, row {line}: a quote (") is opened and never closed. Close or remove it.')
         if len(row) > width and not any(row[width:]):
             row = row[:width]
-        if len(row) != width:
-            raise InputError(
+        if len(row) != width and even:
+            raise UnevenRowsError(
                 f"{name}, row {line}: {len(row)} field{'s' * (len(row) != 1)} where the table has {width}: "
                 f"{layout.delimiter.join(row)[:80]!r}. Correct the row, and put quotes round text that holds "
                 f"{layout.delimiter!r}."

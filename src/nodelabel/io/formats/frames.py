@@ -1,7 +1,8 @@
 """Tables that are already in memory."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from datetime import datetime
+from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.core.errors import InputError
+from nodelabel.io.cells import is_list
 from nodelabel.io.formats.float_text import spell_float
 from nodelabel.io.formats.header import column_names
 from nodelabel.io.table import Table
@@ -30,26 +32,24 @@ def table_from_object(source: Any, name: str) -> Table:
     if isinstance(source, pa.Array | pa.ChunkedArray):
         return _from_columns(name, None, [source])
     if hasattr(source, "__arrow_c_stream__"):
-        arrow = pa.table(source)
-        arrow = arrow.rename_columns(column_names(arrow.column_names, arrow.num_columns))
-        fields = [
-            field.with_type(pa.large_string()) if pa.types.is_string_view(field.type) else field
-            for field in arrow.schema
-        ]
-        return Table(name, arrow.cast(pa.schema(fields)))
+        return Table(name, without_views(pa.table(source)))
     if isinstance(source, Mapping):
         if any(isinstance(value, Mapping) for value in source.values()):
             raise InputError(f"{name} holds nested objects, not a table. Give a list of records, one for each row.")
-        if not all(map(is_column, source.values())):
-            return _from_columns(name, None, [list(source), list(source.values())])
+        are_columns = all(map(is_column, source.values()))
+        if not are_columns or _are_adjacency_lists(source):
+            values = [list(value) if are_columns else value for value in source.values()]
+            return _from_columns(name, None, [list(source), values])
         return _from_columns(name, list(map(str, source)), list(source.values()))
     if isinstance(source, np.ndarray) and source.ndim in (1, 2):
         source = source.A if isinstance(source, np.matrix) else source
-        lies_flat = source.ndim == 2 and len(source) == 2 and source.shape[1] > 4  # as an edge index does
+        lies_flat = source.ndim == 2 and _lies_flat(*source.shape)
         return _from_columns(name, None, list(source if lies_flat else np.atleast_2d(source.T)))
     if isinstance(source, bytes) or not isinstance(source, Iterable):
         raise InputError(f"{name} is of type {type(source).__name__}. Give a path, a data frame or a list of rows.")
     rows = list(source)
+    if _are_columns(rows, in_tuple=isinstance(source, tuple)):
+        return _from_columns(name, None, [list(row) if isinstance(row, tuple | range) else row for row in rows])
     if rows and all(isinstance(row, Mapping) for row in rows):
         keys = list(dict.fromkeys(key for row in rows for key in row))
         return _from_columns(name, list(map(str, keys)), [[row.get(key) for row in rows] for key in keys])
@@ -60,6 +60,44 @@ def table_from_object(source: Any, name: str) -> Table:
         if len(row) != len(rows[0]):
             raise InputError(f"{name}, row {number}: {len(row)} fields where the first has {len(rows[0])}.")
     return _from_columns(name, None, [list(column) for column in zip(*rows, strict=True)])
+
+
+def without_views(arrow: pa.Table) -> pa.Table:
+    """With distinct column names, and without the views of strings that most of Arrow's functions refuse."""
+
+    def plain(kind: pa.DataType) -> pa.DataType:
+        if is_list(kind) and pa.types.is_string_view(kind.value_type):
+            return pa.large_list(pa.large_string())
+        return pa.large_string() if pa.types.is_string_view(kind) else kind
+
+    names = column_names(arrow.column_names, arrow.num_columns)
+    columns = [column.cast(plain(column.type)) for column in arrow.columns]
+    return pa.table(columns, names, metadata=arrow.schema.metadata)
+
+
+def _lies_flat(height: int, width: int) -> bool:
+    """As an edge index does: the sources, the targets and perhaps the weights, each as one long row."""
+    return (height == 2 and width > 4) or (height == 3 and width > 20)
+
+
+def _are_columns(items: list[Any], in_tuple: bool) -> bool:
+    """Whether these are (sources, targets), and not two rows. A row mixes ids with weights or times."""
+    if len(items) not in (2, 3) or not all(is_column(item) and isinstance(item, Sized) for item in items):
+        return False
+    if any(isinstance(item, list | tuple) and len(set(map(type, item[:100]))) > 1 for item in items[:2]):
+        return len(items[0]) > 20
+    are_arrays = not isinstance(items[0], list | tuple)
+    are_long_lists = isinstance(items[0], list) and len(items[0]) > len(items)
+    return _lies_flat(len(items), len(items[0])) or (in_tuple and (are_arrays or are_long_lists))
+
+
+def _are_adjacency_lists(lists: Mapping[Any, Any]) -> bool:
+    """Columns are equally long, and seldom hold each other's names."""
+    if not all(isinstance(value, list | set | tuple) for value in lists.values()):
+        return False
+    names = set(map(spell, lists))
+    named = {spell(item) for value in lists.values() for item in islice(value, 500)}
+    return len(names & named) > (0 if len(set(map(len, lists.values()))) > 1 else max(2, len(names) / 2))
 
 
 def is_column(value: object) -> bool:

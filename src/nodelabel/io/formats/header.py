@@ -102,6 +102,8 @@ def _is_header(first: Sequence[str], body: Rows, words: Collection[str]) -> bool
         return not all(map(looks_numeric, first[1:])) or len(first) != 2
     if not body or any(map(looks_numeric, first)):
         return False
+    if any(re.search(r"[^\W\d]([_.](?i:id)|(?<=[a-z])I[dD])$", cell) for cell in first):  # customer_id, movieId
+        return True
     for column, cell in enumerate(first):
         below = [row[column] for row in body if column < len(row) and row[column]]
         if cell and below and all(map(looks_numeric, below)):

@@ -1,6 +1,7 @@
 """Writing tables, whole or not at all."""
 
 import gzip
+import io
 import json
 import os
 import shutil
@@ -128,22 +129,25 @@ def _write_json_lines(table: pa.Table, file: IO[bytes]) -> None:
 
 def _write_workbook(table: pa.Table, file: IO[bytes], name: object) -> None:
     import xlsxwriter
-    from xlsxwriter.exceptions import FileCreateError
 
-    too_large = InputError(f"{name}: the table is larger than a sheet can be. Write CSV or Parquet instead.")
-    if table.num_rows >= SHEET_ROWS or table.num_columns > SHEET_COLUMNS:
-        raise too_large
-    try:
-        with xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
-            sheet = book.add_worksheet()
-            sheet.freeze_panes(1, 0)
-            for number, row in enumerate([table.column_names, *_python_rows(table)]):
-                for column, value in enumerate(row):
-                    if isinstance(value, int | float):
-                        sheet.write(number, column, value)
-                    elif value is not None:
-                        if len(str(value)) > SHEET_CELL_LENGTH:
-                            raise too_large
-                        sheet.write_string(number, column, str(value))
-    except FileCreateError as error:
-        raise error.args[0] from None
+    check_sheet_size(name, table.num_rows, table.num_columns)
+    content = io.BytesIO()  # a zip file that fails on the disk complains again when it is collected
+    with xlsxwriter.Workbook(content, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for number, row in enumerate([table.column_names, *_python_rows(table)]):
+            for column, value in enumerate(row):
+                if isinstance(value, int | float):
+                    sheet.write(number, column, value)
+                elif value is not None:
+                    if len(str(value)) > SHEET_CELL_LENGTH:
+                        raise InputError(f"{name}: a cell is longer than a sheet allows. Write CSV or Parquet instead.")
+                    sheet.write_string(number, column, str(value))
+    file.write(content.getbuffer())
+
+
+def check_sheet_size(name: object, rows: int, columns: int = 1) -> None:
+    if rows >= SHEET_ROWS or columns > SHEET_COLUMNS:
+        raise InputError(
+            f"{name}: a table of {rows:,} rows is larger than a sheet can be. Write CSV or Parquet instead."
+        )

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -15,8 +16,19 @@ from nodelabel.core.errors import InputError
 from nodelabel.core.progress import progress
 from nodelabel.io import cells
 from nodelabel.io.formats.delimited import read_delimited
-from nodelabel.io.formats.frames import table_from_object
-from nodelabel.io.formats.text import Content, arrow_reader, decode, map_bytes, read_bytes
+from nodelabel.io.formats.file_sets import FileSet, file_set, read_file_set
+from nodelabel.io.formats.foreign import refuse_foreign
+from nodelabel.io.formats.frames import table_from_object, without_views
+from nodelabel.io.formats.text import (
+    HEAD_BYTES,
+    STANDARD_INPUT,
+    Content,
+    arrow_reader,
+    decode_file,
+    map_bytes,
+    read_bytes,
+    suffix_of,
+)
 from nodelabel.io.paths import user_path
 from nodelabel.io.table import Table
 
@@ -34,8 +46,9 @@ def read_table(
     role: str = "the table",
     split_on_spaces: bool = True,
     keep_index: bool = False,
+    encoding: str | None = None,
 ) -> Table:
-    """Read a path or an object in memory. A file's format is told from its content.
+    """Read a path, several paths, or an object in memory. A file's format is told from its content.
 
     `header_words` are the `name_key`s that mark a row as the header; `role` names an object in messages.
     With `keep_index`, a Parquet file's pandas index is a column too, called FRAME_INDEX if it has no name.
@@ -44,37 +57,50 @@ def read_table(
         raise InputError(f"The decimal mark is {decimal!r}. Give '.' or ','.")
     if isinstance(source, Table):
         return source
-    if isinstance(source, str | os.PathLike):
-        source = "/dev/stdin" if os.fspath(source) == "-" else source
-        with progress(f"Reading {Path(source).name}"):
-            table = _read_file(user_path(source), header_words, header, sheet, split_on_spaces, keep_index)
-        table = replace(table, header_is_guessed=header is None and not table.has_header)
+
+    def read_file(path: Path) -> Table:
+        with progress(f"Reading {path.name}"):
+            table = _read_file(path, header_words, header, sheet, split_on_spaces, keep_index, encoding)
+        return replace(table, header_is_guessed=header is None and not table.has_header)
+
+    if files := source if isinstance(source, FileSet) else file_set(source):
+        table = read_file_set(files, read_file)
+    elif isinstance(source, str | os.PathLike):
+        table = read_file(user_path(source))
     else:
         table = _without_empty_rows(table_from_object(source, role))
     return replace(table, decimal=decimal)
 
 
 def _read_file(
-    path: Path, words: Collection[str], header: bool | None, sheet: str | None, spaces: bool, keep_index: bool
+    path: Path,
+    words: Collection[str],
+    header: bool | None,
+    sheet: str | None,
+    spaces: bool,
+    keep_index: bool,
+    encoding: str | None,
 ) -> Table:
-    name, data = str(path), map_bytes(path)
+    name, data = "standard input" if str(path) == STANDARD_INPUT else str(path), map_bytes(path)
     if data[:4] == b"PAR1" and (data[-4:] == b"PAR1" or b"\0" in data[:1000]):
         return _without_empty_rows(_read_parquet(name, data, keep_index))
+    refuse_foreign(name, suffix_of(path), data[:HEAD_BYTES])
     if data[:4] in _WORKBOOK_MAGIC:
         from nodelabel.io.formats.workbook import read_workbook
 
         return read_workbook(name, data[:], words, header, sheet)
-    if {".jsonl", ".ndjson", ".json"} & {suffix.lower() for suffix in path.suffixes[-2:]}:
-        return _without_empty_rows(_read_json(name, decode(data[:])))
+    if suffix_of(path) in (".jsonl", ".ndjson", ".json") or re.match(rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:', data[:1000]):
+        text, read_as = decode_file(name, data[:], encoding)
+        return replace(_without_empty_rows(_read_json(name, text)), encoding=read_as)
     piped = None if path.is_file() else data[:]
-    return read_delimited(name, data, lambda: piped or read_bytes(path), words, header, spaces)
+    return read_delimited(name, data, lambda: piped or read_bytes(path), words, header, spaces, encoding)
 
 
 def _read_parquet(name: str, data: Content, keep_index: bool) -> Table:
     from pyarrow.parquet import ParquetFile
 
     try:
-        arrow = ParquetFile(arrow_reader(data)).read()
+        arrow = without_views(ParquetFile(arrow_reader(data)).read())
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{name} is a damaged Parquet file ({error}). Write it again.") from None
     match (arrow.schema.pandas_metadata or {}).get("index_columns"):
@@ -91,7 +117,7 @@ def _read_json(name: str, text: str) -> Table:
     """One record a line, or one document: a list of records, or an object that maps nodes to values."""
     try:
         document = json.loads(text)
-        if isinstance(document, list) or (isinstance(document, dict) and name.lower().endswith(".json")):
+        if isinstance(document, list) or (isinstance(document, dict) and suffix_of(name) == ".json"):
             return table_from_object(document, name)
     except (ValueError, RecursionError) as error:
         if isinstance(error, InputError):

@@ -1,11 +1,18 @@
 """Files to bytes, and bytes to text."""
 
+import bz2
+import codecs
 import errno
 import gzip
+import lzma
 import mmap
 import os
+import re
+import sys
 import zlib
+from functools import cache
 from pathlib import Path
+from typing import IO, Any
 
 import pyarrow as pa
 
@@ -16,7 +23,14 @@ LARGE = 16 * 2**20
 MOST_BYTES = 16 * 2**30
 MOST_EXPANSION = 400  # real tables and mail shrink 3 to 30 times; gzip can reach 1,000
 _ALWAYS_ALLOWED = 256 * 2**20
-_GZIP_MAGIC = b"\x1f\x8b"
+HEAD_BYTES = 1 << 14
+STANDARD_INPUT = "-"
+_PACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY&SY": bz2, rb"\xfd7zXZ\0": lzma}
+_DAMAGED = (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError)
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# Any bytes are Latin-1, so the library never goes on to a detector that happens to be installed.
+_USUAL_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+_NAME_IT = "Name the right one with `encoding`, such as shift_jis, gbk or windows-1250, or save the file as UTF-8."
 
 
 def check_expansion(name: object, packed: int, unpacked: int) -> None:
@@ -27,39 +41,102 @@ def check_expansion(name: object, packed: int, unpacked: int) -> None:
         )
 
 
+def suffix_of(path: str | os.PathLike[str]) -> str:
+    """In lower case, and apart from that of a packer.
+
+    >>> suffix_of("Edges.CSV.gz")
+    '.csv'
+    """
+    return Path(re.sub(r"\.(gz|bz2|xz)$", "", Path(path).name.lower())).suffix
+
+
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
-    """A file's content, unpacked if it is gzip."""
+    """A file's content, unpacked if it is gzip, bzip2 or xz."""
     return map_bytes(path)[:]
 
 
 def map_bytes(path: str | os.PathLike[str]) -> Content:
     """As `read_bytes`, but a large plain file is mapped into memory instead of copied."""
     try:
+        if os.fspath(path) == STANDARD_INPUT:
+            return _standard_input(sys.stdin.buffer) if sys.stdin else b""
         size = Path(path).stat().st_size
         if size > MOST_BYTES:
             raise InputError(f"{path} is larger than the limit of {MOST_BYTES >> 30} GB. Split or filter it first.")
         with Path(path).open("rb") as file:
-            if not file.peek(2).startswith(_GZIP_MAGIC):
-                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size > LARGE else file.read()
-            pieces, unpacked = [], 0
-            with gzip.open(file) as stream:
-                while piece := stream.read(2**24):
-                    pieces.append(piece)
-                    unpacked += len(piece)
-                    check_expansion(path, size or MOST_BYTES, unpacked)  # a pipe has no size
-            return b"".join(pieces)
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise InputError(f"{path} is a damaged or cut-off gzip file. Copy or download it again.") from None
+            return _content(file, path, size)
     except OSError as error:
         if error.errno == errno.ENOMEM:
             raise MemoryError from None
-        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+        raise InputError(f"{path} cannot be read: {error.strerror or error}. Check the path.") from None
+
+
+@cache
+def _standard_input(stream: IO[bytes]) -> Content:
+    """Kept, since it can be read only once."""
+    return _content(stream, "standard input", 0)
+
+
+def _content(file: IO[bytes], name: object, size: int) -> Content:
+    if (stream := _unpacking(file)) is file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size > LARGE else file.read()
+    pieces, unpacked = [], 0
+    try:
+        while piece := stream.read(2**24):
+            pieces.append(piece)
+            unpacked += len(piece)
+            check_expansion(name, size or MOST_BYTES, unpacked)  # a pipe has no size
+    except _DAMAGED:
+        raise InputError(f"{name} is a damaged or cut-off packed file. Copy or download it again.") from None
+    return b"".join(pieces)
+
+
+def _unpacking(file: Any) -> IO[bytes]:
+    start = file.peek(10) if hasattr(file, "peek") else b""
+    return next((packer.open(file) for magic, packer in _PACKERS.items() if re.match(magic, start)), file)
+
+
+def read_head(path: Path) -> bytes:
+    """The first bytes. Nothing for a pipe, which can be read only once, or for a bad file, which a reader reports."""
+    try:
+        if not path.is_file():
+            return b""
+        with path.open("rb") as file:
+            return _unpacking(file).read(HEAD_BYTES)
+    except (OSError, *_DAMAGED):
+        return b""
 
 
 def decode(data: bytes) -> str:
+    """By its byte order mark, as UTF-8, or else one letter for each byte."""
+    return _decoded(data)[0]
+
+
+def _decoded(data: bytes) -> tuple[str, str]:
     from bs4 import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    read = UnicodeDammit(data, user_encodings=_USUAL_ENCODINGS)
+    return read.unicode_markup or "", read.original_encoding or "utf-8"
+
+
+def decode_file(name: str, data: bytes, encoding: str | None) -> tuple[str, str | None]:
+    """The text of a user's file, and the name of its encoding unless that is UTF-8. No byte is ever lost.
+
+    >>> decode_file("names", "Zoë".encode("cp1252"), None), decode_file("names", "Łoś".encode("cp1250"), "cp1250")
+    (('Zoë', 'windows-1252'), ('Łoś', 'cp1250'))
+    """
+    if encoding and not data.startswith(_MARKS):
+        try:
+            return data.decode(encoding), None if codecs.lookup(encoding).name.startswith("utf-8") else encoding
+        except UnicodeDecodeError as error:
+            row = data.count(b"\n", 0, error.start) + 1
+            raise InputError(f"{name}, row {row}: this is not in the encoding {encoding}. {_NAME_IT}") from None
+        except (LookupError, ValueError):
+            raise InputError(f"{name}: there is no text encoding called {encoding!r}. {_NAME_IT}") from None
+    text, found = (data.decode(), "utf-8") if data.isascii() else _decoded(data)
+    if found == "latin-1":
+        raise InputError(f"{name} is in another encoding than UTF-8 or Windows-1252. {_NAME_IT}")
+    return text, None if found == "utf-8" else found
 
 
 def arrow_reader(data: Content, start: int = 0) -> pa.BufferReader:

@@ -2,59 +2,69 @@
 
 from __future__ import annotations
 
-import gzip
 import os
 import re
-import zlib
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from nodelabel.core.progress import progress
 from nodelabel.io.formats.graph_files.parts import GraphFile
 from nodelabel.io.formats.graph_files.writing import is_graph_output, write_graph_file
-from nodelabel.io.formats.text import decode, read_bytes
+from nodelabel.io.formats.text import decode_file, read_bytes, read_head, suffix_of
 
 __all__ = ["GraphFile", "is_graph_output", "read_graph_file", "write_graph_file"]
 
-HEAD_BYTES = 1 << 14
 _SIGNATURES = {
     "graphml": rb"(?s)\A\s*(?=<).*?<(\w+:)?graphml[\s>]",
     "gexf": rb"(?s)\A\s*(?=<).*?<(\w+:)?gexf[\s>]",
     "matrix_market": rb"(?i)\A\s*%+ ?MatrixMarket\b",
     "pajek": rb"(?im)^[ \t]*\*vertices[ \t]+\d",
     "gml": rb'(?m)(^|")[ \t]*graph\s*\[\s',
+    "ucinet": rb"(?i)\A\s*dl[\s,]+(n[rcm]?[\s=,]+\d|format\b)",
+    "node_link": rb'(?s)\A\s*\{.*?"(nodes|links|edges)"\s*:\s*[\[{]',
+    "networkx_lists": rb"\A(\s*#[^\n]*+)*+\s*[^\s,;{\[]+[ \t,;][^\s,;]+[ \t,;]\{('[^\n]*)?\}[ \t]*(\n|\Z)",
 }
-_SUFFIXES = {".graphml": "graphml", ".graphmlz": "graphml", ".gexf": "gexf", ".gml": "gml"}
+_SUFFIXES = {
+    ".graphml": "graphml",
+    ".graphmlz": "graphml",
+    ".gexf": "gexf",
+    ".gml": "gml",
+    ".sif": "sif",
+    ".adjlist": "networkx_lists",
+    ".cyjs": "node_link",
+}
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
 
 
-def read_graph_file(path: str | os.PathLike[str], weight: str | None = None) -> GraphFile | None:
-    """Read GraphML, GEXF, GML, Pajek or Matrix Market, gzipped or not. None if the file is none of these.
+def read_graph_file(
+    path: str | os.PathLike[str], weight: str | None = None, encoding: str | None = None, *, by_suffix: bool = True
+) -> GraphFile | None:
+    """Read a file in a format that is made for graphs. None if it is in no such format.
 
-    `weight` is the edge attribute that the user named, or "none".
+    `weight` is the edge attribute that the user named, or "none". An XML declaration overrides `encoding`.
+    Some formats have no mark but their suffix, which counts only with `by_suffix`.
     """
-    module = _format_of(Path(path))
+    module = _format_of(Path(path), by_suffix)
     if module is None:
         return None
     with progress(f"Reading {Path(path).name}"):
         data = read_bytes(path)
-        text = data.decode() if data.isascii() else decode(data)
+        text, read_as = decode_file(str(path), data, _encoding_of(data, encoding))
         del data
         text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-        return import_module(f"{__name__}.{module}").read(str(path), text, weight)
+        graph = import_module(f"{__name__}.{module}").read(str(path), text, weight)
+    return graph and replace(graph, encoding=read_as)
 
 
-def _format_of(path: Path) -> str | None:
-    head = _head(path).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff").replace(b"\r", b"\n")  # all is ASCII here
+def _encoding_of(data: bytes, chosen: str | None) -> str | None:
+    """A declaration of UTF-8 is no proof, since it stays when an editor saves the file in another encoding."""
+    if not (declared := _DECLARED.match(data)):
+        return chosen
+    return None if declared[1].lower().startswith(b"utf") else declared[1].decode()
+
+
+def _format_of(path: Path, by_suffix: bool) -> str | None:
+    head = read_head(path).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff").replace(b"\r", b"\n")  # all is ASCII
     by_content = (module for module, signature in _SIGNATURES.items() if re.search(signature, head))
-    return next(by_content, _SUFFIXES.get(Path(path.name.lower().removesuffix(".gz")).suffix))
-
-
-def _head(path: Path) -> bytes:
-    """Nothing for a pipe, which can be read only once, or for a bad file, which the reader will report."""
-    try:
-        if not path.is_file():
-            return b""
-        with path.open("rb") as file:
-            return (gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file).read(HEAD_BYTES)
-    except (OSError, EOFError, zlib.error):
-        return b""
+    return next(by_content, _SUFFIXES.get(suffix_of(path)) if by_suffix else None)

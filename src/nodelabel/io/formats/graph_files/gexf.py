@@ -33,6 +33,8 @@ class _Reader(Markup):
     def start_attribute(self, element: Element) -> None:
         key = element.get("id", "")
         self.title = element.get("title") or key
+        if self.domain == "edge" and "weight" in (key.lower(), self.title.lower()):
+            self.title = "weight"  # as in Gephi, its values override an edge's own weight
         self.titles[self.domain, key] = self.title, element.get("type") in NUMBER_TYPES
         self.declares_label |= (self.domain, self.title) == ("node", "label")
 

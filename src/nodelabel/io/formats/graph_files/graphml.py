@@ -17,9 +17,14 @@ class _Key(NamedTuple):
 def read(name: str, text: str, weight: str | None) -> GraphFile:
     reader = _Reader(Parts(name, "GraphML", len(text)))
     starts = {tag: getattr(reader, f"start_{tag}") for tag in ("key", "graph", "node", "edge", "data", "hyperedge")}
+    starts |= {"port": lambda _: reader.owners.append((Attributes(), 0))}  # its data is not its node's
     starts |= {"default": lambda _: reader.listen(), "NodeLabel": lambda _: reader.listen()}
-    ends = {"node": reader.end_owner, "edge": reader.end_owner, "graph": reader.end_owner, "data": reader.end_data}
-    reader.parse(text, starts, ends | {"default": reader.end_default, "NodeLabel": reader.end_drawn_label})
+    ends = {"node": reader.end_owner, "edge": reader.end_owner, "port": reader.end_owner, "graph": reader.end_graph}
+    reader.parse(
+        text,
+        starts,
+        ends | {"data": reader.end_data, "default": reader.end_default, "NodeLabel": reader.end_drawn_label},
+    )
     parts = reader.parts
     names = "name" if "name" in parts.node_attributes.values else "label"
     # igraph, yEd and others number the nodes n0, n1, ... afresh on each export.
@@ -33,6 +38,7 @@ class _Reader(Markup):
         self.key = _Key("")  # the one being declared, or given a value
         self.owners: list[tuple[Attributes, int]] = []  # the open graphs, nodes and edges
         self.graphs = 0
+        self.directed: list[bool] = []  # the default of each open graph
 
     def start_key(self, element: Element) -> None:
         key = element.get("id", "")
@@ -52,7 +58,13 @@ class _Reader(Markup):
             if self.graphs > 1:
                 raise self.parts.error(self.line, "a second graph begins. Save each graph in a file of its own.")
             self.parts.directed = element.get("edgedefault", "").lower() == "directed"
+        default = element.get("edgedefault", "").lower()
+        self.directed.append(default == "directed" if default else any(self.directed[-1:]))
         self.owners.append((Attributes(), 0))
+
+    def end_graph(self) -> None:
+        self.directed.pop()
+        self.end_owner()
 
     def start_node(self, element: Element) -> None:
         self.owners.append((self.parts.node_attributes, self.parts.add_node(element.get("id", ""), self.line)))
@@ -62,6 +74,8 @@ class _Reader(Markup):
         self.owners.append((self.parts.edge_attributes, edge))
         if "directed" in element:
             self.parts.own_directions[edge] = element["directed"].lower() in ("true", "1")
+        elif len(self.directed) > 1:
+            self.parts.own_directions[edge] = self.directed[-1]
 
     def start_hyperedge(self, element: Element) -> None:
         raise self.parts.error(self.line, "hyperedges cannot be read. Replace each by edges between its nodes.")

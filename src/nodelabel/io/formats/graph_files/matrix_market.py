@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +21,11 @@ def read(name: str, text: str, weight: str | None) -> GraphFile:
         raise InputError(f"{name} is a matrix, and has no column {weight!r}. Leave `weight_column` out, or give none.")
     text = re.sub(r"(?i)\A\s*%+ ?MatrixMarket", "%%MatrixMarket", text, count=1)  # Network Repository writes one %
     data = f"{text.rstrip()}\n".replace("\u00a0", " ").encode()
+    top = next(re.finditer(rb"(?:\s*+%[^\n]*+)*+", data)).end()
+    # SciPy stops reading a number at a sign that it does not know: Fortran's 1.5D+02 would be 1.5, and 2,5 would be 2.
+    data = data[:top] + data[top:].translate(bytes.maketrans(b"dD", b"ee"))
+    if data.find(b",", top) >= 0:
+        raise InputError(f"{name} has commas among its entries. Write decimal points, and spaces between numbers.")
     try:
         rows, columns, entries, layout, field, _ = mminfo(io.BytesIO(data))
         if rows != columns or field == "complex":
@@ -27,7 +33,8 @@ def read(name: str, text: str, weight: str | None) -> GraphFile:
         check_node_count(name, rows, len(data))
         if (rows * rows // 4 if layout == "array" else entries) > len(data):
             raise InputError(f"{name} declares more entries than it has bytes. It may be cut off: copy it again.")
-        matrix = coo_array(mmread(io.BytesIO(data), spmatrix=False), dtype=float)
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of the type that it returns
+            matrix = coo_array(mmread(io.BytesIO(data)), dtype=float)
     except InputError:
         raise
     except (ValueError, OverflowError) as error:
@@ -42,4 +49,4 @@ def read(name: str, text: str, weight: str | None) -> GraphFile:
     edges = edges_from_object(matrix, None)
     assert edges is not None
     ids = pa.array(np.arange(1, rows + 1)).cast(pa.large_string())
-    return GraphFile(**vars(replace(edges, name=name, ids=ids)), kind="Matrix Market")
+    return GraphFile(**vars(replace(edges, name=name, ids=ids, kind="Matrix Market")))

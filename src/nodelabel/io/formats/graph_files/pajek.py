@@ -8,6 +8,7 @@ _VERTEX = re.compile(r'(\S+)\s*(?:"((?:[^"\\]|\\.)*|[^"]*)"|(\S*))')
 _NUMBER = re.compile(r"[-+.\d]|(?i:nan|inf)")
 _EDGE_SECTIONS = {"arcs": True, "edges": False, "arcslist": True, "edgeslist": False, "matrix": True}  # is it directed?
 _VALUE_SECTIONS = ("partition", "vector")
+_SKIPPED_SECTIONS = ("cluster", "permutation", "hierarchy")
 
 
 def read(name: str, text: str, weight: str | None) -> GraphFile:
@@ -22,9 +23,10 @@ def read(name: str, text: str, weight: str | None) -> GraphFile:
             reader.edge(line, words)
         elif reader.section == "vertices":
             reader.vertex(line, content.strip())
-        elif reader.section:
+        elif reader.section and reader.section not in _SKIPPED_SECTIONS:
             reader.row(line, words)
     reader.end_section()
+    reader.check_sizes()
     if reader.dotted:
         reader.parts.notes.append(
             f"Drawn lines with a negative value, left out since they may mean dislike: {reader.dotted:,}. "
@@ -40,10 +42,12 @@ class _Reader:
         self.first_mode = 0  # the vertices of the first kind, in a two-mode network
         self.filled = 0  # cells of the current matrix, or values of the current partition
         self.dotted = 0
+        self.relation = ""  # of the current section
+        self.sizes: list[tuple[str, int, int]] = []  # each section, its line and its number of values
 
     def begin(self, line: int, words: list[str]) -> None:
         section, parts = words[0][1:].lower(), self.parts
-        if section == "vertices" and self.section in _VALUE_SECTIONS:
+        if section == "vertices" and self.section in (*_VALUE_SECTIONS, *_SKIPPED_SECTIONS):
             return
         self.end_section()
         if section == "vertices":
@@ -55,20 +59,25 @@ class _Reader:
             check_node_count(parts.name, counts[0], parts.size)
             parts.nodes, parts.node_places = list(map(str, range(1, counts[0] + 1))), [line] * counts[0]
             self.first_mode = counts[1] if len(counts) > 1 else 0
-        elif section in ("network", "cluster", "permutation", "hierarchy"):
+        elif section == "network":
             section = ""
-        elif section not in _EDGE_SECTIONS and section not in _VALUE_SECTIONS:
+        elif section not in (*_EDGE_SECTIONS, *_VALUE_SECTIONS, *_SKIPPED_SECTIONS):
             raise parts.error(line, f"{words[0][:40]!r} is not a section that can be read. Correct or remove it.")
         self.section, self.section_line, self.filled = section, line, 0
         self.title = " ".join(words[1:]).strip('"') or section
+        self.relation = self.title if self.title.startswith(":") else ""
 
     def end_section(self) -> None:
+        self.sizes.append((self.section, self.section_line, self.filled))
+
+    def check_sizes(self) -> None:
+        """At the end, since a project may list a partition before its network."""
         size = len(self.parts.nodes)
         cells = (self.first_mode or size) * (size - self.first_mode)
-        wanted = cells if self.section == "matrix" else size if self.section in _VALUE_SECTIONS else 0
-        if self.filled != wanted:
-            problem = f"the {self.section} has {self.filled:,} values where {wanted:,} are needed. Correct it."
-            raise self.parts.error(self.section_line, problem)
+        for section, line, filled in self.sizes:
+            if filled != (wanted := cells if section == "matrix" else size if section in _VALUE_SECTIONS else 0):
+                problem = f"the {section} has {filled:,} values where {wanted:,} are needed. Correct it."
+                raise self.parts.error(line, problem)
 
     def vertex(self, line: int, content: str) -> None:
         number, quoted, bare = (_VERTEX.findall(content) or [("", "", "")])[0]
@@ -81,6 +90,8 @@ class _Reader:
         labels[int(number) - 1] = quoted.replace('\\"', '"') or bare
 
     def edge(self, line: int, words: list[str]) -> None:
+        if re.fullmatch(r"\d+:", words[0]):  # the number of the edge's relation
+            self.relation, words = words[0][:-1], words[1:]
         if len(words) < 2:
             raise self.parts.error(line, "an edge needs two vertex numbers. Correct the row.")
         value = words[2] if len(words) > 2 and _NUMBER.match(words[2]) else None
@@ -106,5 +117,7 @@ class _Reader:
     def _add(self, source: str, target: str, value: str | None, line: int) -> None:
         edge = self.parts.add_edge(source.lstrip("0") or source, target.lstrip("0") or target, line)
         self.parts.own_directions[edge] = _EDGE_SECTIONS[self.section]
+        if self.relation:
+            self.parts.edge_attributes.values["relation"][edge] = self.relation
         if value is not None:
             self.parts.edge_attributes.values["weight"][edge] = value

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
-from nodelabel.io.edge_list import LARGEST_WEIGHT, WEIGHT_NAMES, EdgeList, first_bad_weight
+from nodelabel.io.edge_list import WEIGHT_NAMES, EdgeList, checked_weights
 from nodelabel.io.formats.text import check_expansion
 from nodelabel.io.ids import number_ids, sort_ids
 from nodelabel.io.table import Table
@@ -23,9 +23,7 @@ MOST_UNLISTED_NODES = 10_000_000
 
 @dataclass(frozen=True, eq=False)
 class GraphFile(EdgeList):
-    kind: str = "graph file"
     other_names: dict[str, str] = field(default_factory=dict)  # a node's second name in the file, to its id
-    notes: tuple[str, ...] = ()
 
 
 @dataclass
@@ -66,9 +64,10 @@ class Parts:
     edge_attributes: Attributes = field(default_factory=Attributes)
     own_directions: dict[int, bool] = field(default_factory=dict)  # of edges that state theirs
     notes: list[str] = field(default_factory=list)
+    place_word: str = "row"
 
     def error(self, place: int, problem: str) -> InputError:
-        return InputError(f"{self.name}, row {self.line_of(place)}: {problem}")
+        return InputError(f"{self.name}, {self.place_word} {self.line_of(place)}: {problem}")
 
     def add_node(self, node: str, place: int) -> int:
         self.nodes.append(node)
@@ -101,7 +100,9 @@ class Parts:
         ids, (source, target, number) = sort_ids(ids, [source, target, np.arange(len(ids), dtype=np.int32)])
         table = Table(self.name, pa.table(columns).take(np.argsort(number))) if columns else None
         notes = tuple(self.notes)
-        return GraphFile(self.name, ids, source, target, weights, directed, table, self.kind, other_names, notes)
+        return GraphFile(
+            self.name, ids, source, target, weights, directed, table, self.kind, notes, other_names=other_names
+        )
 
     def _numbered(self) -> tuple[pa.Array, Ints, Ints]:
         """Listed nodes keep their numbers. A file that lists no nodes at all has those that its edges name."""
@@ -128,10 +129,17 @@ class Parts:
     def _weights(self, chosen: str | None) -> Floats | None:
         """An edge without the attribute weighs 1."""
         names = self.edge_attributes.names
-        if chosen == "none" and chosen not in names:
-            return None
         known = Table(f"The edge list of {self.name}", pa.table({name: [] for name in names}))
-        name = known.find({"weight"}, chosen, "`weight_column`") or known.find(WEIGHT_NAMES, None, "`weight_column`")
+        name = None
+        if chosen != "none" or chosen in names:
+            name = known.find({"weight"}, chosen, "`weight_column`") or known.find(
+                WEIGHT_NAMES, None, "`weight_column`"
+            )
+        unused = [other for other in names if other != name]
+        if "relation" in unused and len(relations := set(self.edge_attributes.values["relation"].values())) > 1:
+            self.notes.append(f"Edges of all relations are added up: {examples(sorted(relations), 5)}.")
+        if unused := [other for other in unused if other != "relation"]:
+            self.notes.append(f"Edge attributes that are not used: {examples(unused, 20)}.")
         if name is None:
             return None
         column = cells.as_text(self.edge_attributes.column(name, len(self.sources)))
@@ -151,18 +159,6 @@ class Parts:
         self.notes.append(f"Undirected edges among directed ones, read as running both ways: {both.sum():,}.")
         weights = None if weights is None else np.append(weights, weights[both])
         return np.append(source, target[both]), np.append(target, source[both]), weights, True
-
-
-def checked_weights(table: Table, column: str, missing: float = np.nan) -> Floats:
-    weights = table.numbers(column)
-    weights = np.where(np.isnan(weights), missing, weights)
-    if (row := first_bad_weight(weights)) is not None:
-        raise table.error(
-            row,
-            f"the weight {examples([table.text(column)[row].as_py()])} is not a number from 0 to {LARGEST_WEIGHT:g}. "
-            "Correct it, or ignore weights with `weight_column='none'`.",
-        )
-    return weights
 
 
 def check_node_count(name: str, declared: int, file_size: int) -> None:
