@@ -33,8 +33,8 @@ def read_data_table(data: Any, options: Mapping[str, Any], role: str) -> Table:
         if lists := _as_lists(error, options):
             return lists
         raise InputError(f"{error} If each row is a node and then its contacts, use `layout='lists'`.") from None
-    if len(table.columns) == 1 and table.delimiter and uneven_lists(lists := split_at_spaces(table), options):
-        return replace(lists, has_header=False)
+    if len(table.columns) == 1 and table.delimiter and uneven_lists(split := split_at_spaces(table), options):
+        return replace(split, has_header=False)
     return with_names_on_top(table, options)
 
 
