@@ -41,6 +41,11 @@ def test_every_format_adds_the_same_once(cli, tmp_path, store, sql, suffix):
     ]
 
 
+def test_articles_in_another_encoding(file, store, sql):
+    news.add(file("articles.csv", "title,text\nOne,Łukasz stayed.\n".encode("cp1250")), store, encoding="cp1250")
+    assert sql("SELECT text FROM articles") == [("Łukasz stayed.",)]
+
+
 def test_files_whose_ids_repeat_lose_nothing(store):
     news.add([{"id": 1, "text": "first"}], store)
     assert news.add([{"id": 1, "text": "second"}], store).summary["articles"] == 2

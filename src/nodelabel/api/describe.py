@@ -33,7 +33,7 @@ def describe(data: Source, labels: Source = None, **options: Unpack[ReadOptions]
         dataset, known = load_labelled(data, labels, options, one_class_ok=True)
     network = dataset.network
     overview, shape = Overview.of(dataset), Shape.of(network)
-    given = read_aliases(options.get("aliases"))
+    given = read_aliases(options.get("aliases"), encoding=options.get("encoding"))
     review = review_table(review_aliases(dataset, known, given))
     merges = (row for row in review.to_pylist() if row["merge"] == "yes" and row["alias"] not in given.merged)
     aliases = [AliasSuggestion(row["alias"], row["node"], row["evidence"]) for row in merges]

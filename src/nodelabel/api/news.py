@@ -101,6 +101,7 @@ def add(
     location_column: str | None = None,
     outlet_column: str | None = None,
     day_first: bool | None = None,
+    encoding: str | None = None,
 ) -> Added:
     """Put a table of articles into the store.
 
@@ -117,6 +118,8 @@ def add(
         same articles differently gives a kind of its own, named after the column.
     day_first : bool, optional
         How to read dates such as 01/02/2024.
+    encoding : str, optional
+        Of a text file that is not UTF-8.
 
     Returns
     -------
@@ -139,11 +142,11 @@ def add(
         LOCATION: location_column,
         "outlet": outlet_column,
     }
-    table = Articles(articles, chosen, day_first)
+    table = Articles(articles, chosen, day_first, encoding)
     with open_store(store, create=True) as opened:
         counts = table.store_in(opened)
         counts["articles"] = scalar(opened, "SELECT count(*) FROM articles")
-    notes = []
+    notes = table.notes
     if (kind := counts.pop("tag_kind")) not in (None, TOPIC, LOCATION):
         notes.append(
             f"These tags are a kind of label of their own, {kind!r}, which `news network` writes to labels-{kind}.csv. "

@@ -60,6 +60,7 @@ def crawl(feeds: str, as_json: bool, **settings: Any) -> None:
 @click.option("--outlet-column", metavar="NAME", help="The column of outlets.")
 @click.option("--location-column", metavar="NAME", help="The column of locations.")
 @click.option("--day-first/--month-first", default=None, help="How to read dates such as 01/02/2024.")
+@click.option("--encoding", metavar="NAME", help="The encoding of ARTICLES, if it is not UTF-8.")
 @options.as_json
 def add(articles: str, as_json: bool, **settings: Any) -> None:
     """Put a table of articles into the store.

@@ -54,7 +54,8 @@ reading = combine(
     _column("relation", "the kind of each edge, or 'none'"),
     _column("time", "times, or 'none'"),
     _column("type", "record types, such as to, cc and bcc"),
-    _column("message", "message or payment ids"),
+    _column("message", "message, post or payment ids"),
+    _column("parent", "the ids of the posts that each answers"),
     click.option(
         "--layout",
         type=click.Choice(["edges", "lists", "matrix"]),

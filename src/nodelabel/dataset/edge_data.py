@@ -26,12 +26,15 @@ from nodelabel.io.formats.graph_objects import edges_from_object
 from nodelabel.io.ids import number_ids, sort_ids
 from nodelabel.io.mail import is_mail
 from nodelabel.io.paths import user_path
+from nodelabel.io.slack import is_slack_export
 from nodelabel.io.spellings import differing_in_case, encoding_notes
 from nodelabel.io.transactions import DROPPED
 
 
 def read_network(data: Source, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
     weight = options.get("weight_column")
+    if is_slack_export(data):
+        return logs.load_log(data, options, aliases)
     if files := file_set(data):
         if len(files.parts) > 1 and is_mail(files.parts[0]):
             raise InputError(f"{files.name} is mail in several files. Give the folder that holds them.")

@@ -19,6 +19,7 @@ from nodelabel.core.threads import in_background
 from nodelabel.dataset.dataset import Dataset, Reading
 from nodelabel.dataset.options import ReadOptions, Source, refuse_once_loaded, refuse_unknown
 from nodelabel.io.paths import user_path
+from nodelabel.io.slack import is_slack_export, read_slack
 from nodelabel.io.spellings import differing_in_case
 from nodelabel.io.transactions import DROPPED, LIST_PREFIX, Transactions
 
@@ -185,7 +186,7 @@ def open_log(data: Source, options: ReadOptions, aliases: dict[str, str] | None 
             raise InputError(f"{log.name} has no records between `since` and `until`. {_span(survey)}")
         notes = _notes(records, aliases)
         reading = Reading(log.name, kind, counts, notes, dict(log.columns), log.node_kinds, options.get("encoding"))
-        yield OpenLog(records, deliveries, ids, aliases, reading)
+        yield OpenLog(records, deliveries, ids, dict(log.other_names) or aliases, reading)
 
 
 def _read(data: Source, options: ReadOptions, aliases: Mapping[str, str]) -> tuple[Transactions, str]:
@@ -194,6 +195,8 @@ def _read(data: Source, options: ReadOptions, aliases: Mapping[str, str]) -> tup
     from nodelabel.io.formats.file_sets import file_set
     from nodelabel.io.mail import is_mail
 
+    if is_slack_export(data):
+        return read_slack(user_path(data), aliases, bool(options.get("all_mail"))), "Slack export"
     data = file_set(data) or data
     if is_mail(data):
         from nodelabel.io.mail.reader import read_mail

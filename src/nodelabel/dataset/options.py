@@ -23,6 +23,7 @@ class ReadOptions(TypedDict, total=False):
     type_column: str | None
     relation_column: str | None
     message_column: str | None
+    parent_column: str | None
     node_column: str | None
     label_column: str | None
     task: str | None

@@ -45,6 +45,7 @@ class Transactions:
     may_repeat: bool = True  # false where each row is known to be a whole message of its own
     has_lists: bool = False  # then the ids that start with LIST_PREFIX are mailing lists
     display_names: Mapping[str, str] = field(default_factory=dict)
+    other_names: Mapping[str, str] = field(default_factory=dict)  # by which labels may also name a node
     counts: Mapping[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     columns: Mapping[str, str] = field(default_factory=dict)  # each column of a table, to what it was used for

@@ -9,6 +9,7 @@ from nodelabel.core.errors import InputError, examples
 from nodelabel.core.progress import progress
 from nodelabel.io.dates import FIRST_DAY, LAST_DAY, SECOND, DateError, read_times
 from nodelabel.io.formats.tables import read_table
+from nodelabel.io.spellings import encoding_notes
 from nodelabel.io.table import Table, name_key
 from nodelabel.news.store import Store, add_article, content_key, find_article, transaction
 from nodelabel.news.tag_kinds import kind_of_column
@@ -31,8 +32,17 @@ _HEADER_WORDS = set(" ".join(_NAMES.values()).split()).union(*TAG_NAMES.values()
 class Articles:
     """A table of articles, checked whole before any of it is stored."""
 
-    def __init__(self, source: Any, chosen: dict[str, str | None], day_first: bool | None) -> None:
-        table = read_table(source, header_words=_HEADER_WORDS, header=True, role="the articles", split_on_spaces=False)
+    def __init__(
+        self, source: Any, chosen: dict[str, str | None], day_first: bool | None, encoding: str | None
+    ) -> None:
+        table = read_table(
+            source,
+            header_words=_HEADER_WORDS,
+            header=True,
+            role="the articles",
+            split_on_spaces=False,
+            encoding=encoding,
+        )
         column = {role: _column(table, role, chosen.get(role)) for role in _NAMES}
         if not column["text"] and not column["title"]:
             raise InputError(
@@ -43,6 +53,7 @@ class Articles:
         self.texts = pa.table(
             {role: table.text(name) if (name := column[role]) else blank for role in ("url", "title", "text")}
         )
+        self.notes = [*table.notes, *encoding_notes(table.name, table.encoding, self.texts["text"].combine_chunks())]
         self.outlets = _outlets(table, column["outlet"])
         self.times = _times(table, column["time"], day_first)
         found = {kind: table.find(names, chosen.get(kind), _OPTIONS[kind]) for kind, names in TAG_NAMES.items()}

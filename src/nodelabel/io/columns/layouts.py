@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
 from nodelabel.io.columns import names
+from nodelabel.io.columns.conversations import holds_conversations
 from nodelabel.io.columns.edges import edges_from_table
 from nodelabel.io.columns.first_row import row_of, sound_like_names, with_names_on_top
 from nodelabel.io.columns.log_columns import time_column
@@ -53,6 +54,8 @@ def _as_lists(error: UnevenRowsError, options: Mapping[str, Any]) -> Table | Non
 
 def edges_unless_log(table: Table, options: Mapping[str, Any]) -> EdgeList | None:
     """None for a log, whose records are read by an engine."""
+    if holds_conversations(table, options):
+        return None
     layout, has_times = options.get("layout"), options.get("time_column") not in (None, "none")
     if layout is None and (has_times or options.get("source_column") or options.get("target_column")):
         layout = "edges"

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError
 from nodelabel.io import cells
+from nodelabel.io.columns.conversations import as_plain_log
 from nodelabel.io.columns.kinds import kind_notes, with_kinds_apart
 from nodelabel.io.columns.log_columns import LogColumns, find_log_columns, number_kinds
 from nodelabel.io.columns.recipients import People, find_people
@@ -26,6 +27,7 @@ _MIDNIGHT = r"[T ](0?0:00(:00(\.0*)?)?|12:00(:00)? AM)$"
 
 
 def read_log_table(table: Table, options: Mapping[str, Any], aliases: Mapping[str, str]) -> Transactions:
+    table, options = as_plain_log(table, options)
     columns = find_log_columns(table, options)
     if not len(table):
         raise InputError(f"{table.name} has no records. Check that it is the right file.")
