@@ -67,6 +67,8 @@ def test_columns_with_other_names_and_tables_that_are_no_threads(file):
         nl.load(file("posts.csv", "id,parent,author\n1,,ann\n1,,bo\n2,1,cy\n"))
     with pytest.raises(nl.InputError, match=r"no 'parent' .* is the 'id' of a row"):
         nl.load(file("posts.csv", "id,parent,author\n1,x,ann\n2,y,bo\n"))
+    with pytest.raises(nl.InputError, match="no post by a person"):
+        nl.load(file("posts.csv", "id,parent_id,author\n"))
     mail = "id,in_reply_to,from,to,date\n1,,ann,bo,2024-03-01\n2,1,bo,cy,2024-03-02\n"
     assert edges(file("mail.csv", mail)) == {("ann", "bo"): 1, ("bo", "cy"): 1}
 

@@ -27,13 +27,16 @@ def describe(data: Source, labels: Source = None, **options: Unpack[ReadOptions]
     >>> describe([("a", "b", 3), ("b", "c", 1)], {"a": "red", "b": "red", "c": "blue"}).summary["irregularity"]
     0.25
     """
+    given = read_aliases(options.get("aliases"), encoding=options.get("encoding"))
+    options["aliases"] = (
+        pa.table({"alias": [*given.merged], "node": [*given.merged.values()]}) if given.merged else None
+    )
     if labels is None and options.get("label_column") is None:
         dataset, known = load(data, **options), None
     else:
         dataset, known = load_labelled(data, labels, options, one_class_ok=True)
     network = dataset.network
     overview, shape = Overview.of(dataset), Shape.of(network)
-    given = read_aliases(options.get("aliases"), encoding=options.get("encoding"))
     review = review_table(review_aliases(dataset, known, given))
     merges = (row for row in review.to_pylist() if row["merge"] == "yes" and row["alias"] not in given.merged)
     aliases = [AliasSuggestion(row["alias"], row["node"], row["evidence"]) for row in merges]

@@ -43,7 +43,7 @@ TYPE_NAMES = word_set("type kind recipienttype rtype reciptype field transaction
 MESSAGE_NAMES = word_set("messageid msgid mid mailid internetmessageid")
 PAYMENT_NAMES = word_set("transactionid txid txnid paymentid transferid txhash transactionhash")
 HEADER_WORDS = (SOURCE_NAMES | TARGET_NAMES | WEIGHT_NAMES - {"w", "n"}).union(
-    TIME_NAMES, MESSAGE_NAMES, PAYMENT_NAMES, COPY_NAMES
+    TIME_NAMES, MESSAGE_NAMES, PAYMENT_NAMES, COPY_NAMES, word_set("parentid inreplyto inreplytoid")
 )
 """The names that mark a row as the header of DATA."""
 

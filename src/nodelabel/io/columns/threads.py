@@ -65,10 +65,12 @@ def replies_as_log(table: Table, columns: ThreadColumns, options: Mapping[str, A
     names, (author,) = number_ids(_text(table, columns.author))
     post, parent_row, is_reply = _parents(table, columns, author)
     gone, robots = (
-        np.array([bool(test(name)) for name in names.to_pylist()]) for test in (_NO_AUTHOR.fullmatch, _is_bot)
+        np.array([bool(test(name)) for name in names.to_pylist()], bool) for test in (_NO_AUTHOR.fullmatch, _is_bot)
     )
     robots &= not options.get("all_mail")
     is_person = ~(gone | robots)[author]
+    if not is_person.any():
+        raise InputError(f"{table.name} has no post by a person in the column {columns.author!r}. Check the file.")
     linked = (parent_row >= 0) & is_person[parent_row]
     answered = pc.if_else(linked, names.take(author[parent_row]), "")
     counts = {
