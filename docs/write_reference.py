@@ -96,7 +96,9 @@ def entry(name: str, function: object) -> list[str]:
     if callable(function):
         parameters = [part for part in inspect.signature(function).parameters.values() if part.name != "self"]
         call += str(inspect.Signature([part.replace(annotation=part.empty) for part in parameters]))
-    text = inspect.cleandoc(function.__doc__ or "").partition(">>>")[0].strip()
+    text = (
+        inspect.cleandoc(function.__doc__ or "").partition(">>>")[0].strip().removesuffix("Examples\n--------").strip()
+    )
     return [f"### `{name}`", "", "```text", call, "```", "", *([text, ""] if text else [])]
 
 
