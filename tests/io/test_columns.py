@@ -72,6 +72,7 @@ FRIENDS = {frozenset(pair) for pair in ("ab", "ac", "ad", "be", "cd", "ce")}
         ("g.csv", "pupil,pal1,pal2,pal3\na,b,c,d\nb,a,e\nc,d,e\nd,a\nf\n"),
         ("g.csv", "a,b,c,d\nb,a,e,\nc,d,e,\nd,a,,\nf,,,\n"),
         ("g.txt", "a b c d\nb a e\nc d e\nd a\nf\n"),
+        ("g.txt", "a: b c d\nb: a e\nc: d e\nd: a\nf:\n"),
         ("g.adjlist", "# made today\na b c d\nb e\nc d e\nf\n"),
         ("g.csv", "name,friends\na,b;c;d\nb,a;e\nc,d;e\nd,a\ne,b\nf,\n"),
         ("g.json", '{"a": ["b", "c", "d"], "b": ["e"], "c": ["d", "e"], "f": []}'),

@@ -72,6 +72,8 @@ ARC = {("b", "a", 1)}
     [
         ("g.sif", "b\tpp\ta\tc\nb\tpp\ta\nd\n", PATH),
         ("g.sif", "a 0.5 b\nb 2 c\n", {("a", "b", 0.5), ("b", "c", 2)}),
+        ("g.txt", "3 4\n0 1\n1 2\n2 1\n1 0\n", {("0", "1", 2), ("1", "2", 2)}),
+        ("g.txt", "0704.01 0704.02 3\n0704.02 0705.01 1\n", {("0704.01", "0704.02", 3), ("0704.02", "0705.01", 1)}),
         ("g.sif", "a -1 b\nb 1 c\n", PATH),
         ("g.sif", "a b 1\nb c 1\n", PATH),
         ("g.sif", "source\tinteraction\ttarget\na\tpp\tb\nb\tpp\tc\n", PATH),
@@ -115,7 +117,9 @@ def test_formats(file, name, text, edges):
     assert edges_of(nl.load(file(name, text))) == edges
 
 
-@pytest.mark.parametrize("write", [lambda graph: nx.node_link_data(graph, edges="links"), nx.cytoscape_data])
+@pytest.mark.parametrize(
+    "write", [lambda graph: nx.node_link_data(graph, edges="links"), nx.cytoscape_data, nx.adjacency_data]
+)
 def test_json_as_networkx_writes_it(file, write):
     graph = nx.DiGraph([("b", "a", {"weight": 3}), ("b", "c", {"weight": 1})])
     nx.set_node_attributes(graph, {"a": "x", "c": "y"}, "side")
@@ -145,6 +149,8 @@ def test_a_declared_weight_overrides_that_of_the_edge_in_gexf(file):
         ("g.txt", "c a graph\np edge 2 1\ne 1 2\n", "DIMACS"),
         ("g.csv", "<!DOCTYPE html>\n<html>", "web page"),
         ("g.bin", b"\x80\x04\x95 anything", "pickle"),
+        ("g.txt", "(1, 2)\n(2, 3)\n", "Python tuples"),
+        ("g.csv", ",x,y,Total\na,0,1,1\nb,1,0,1\nc,0,0,0\n", "totals"),
         ("g.lgl", "# a\nb\n", "igraph"),
         ("g.dl", "dl n=3\ndata:\n0 1\n", "cut off"),
         ("g.dl", "dl n=2 format=edgelist1\ndata:\nann bo\n", "labels embedded"),

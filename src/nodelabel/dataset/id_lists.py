@@ -40,7 +40,7 @@ def as_list(table: Table, dataset: Dataset) -> Table:
 def by_row(table: Table, dataset: Dataset, list_ok: bool) -> Table:
     """One column of classes, with the nodes 0, 1, ... or 1, 2, ... beside it. A list of ids comes back as it is."""
     column, size = table.columns[0], dataset.network.size
-    values = table.text(column)
+    values, list_ok = table.text(column), list_ok and not table.first_of({"label", "class"})
     distinct = len(values.unique())
     are_nodes = len(table) and (find_nodes(dataset, table.ids(column)) >= 0).all()
     is_few = distinct <= 2 and len(table) >= FEWEST_ROWS_TO_TELL_NAMES

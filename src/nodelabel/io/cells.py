@@ -1,5 +1,6 @@
 """Cells, as people type them, to text, ids and numbers."""
 
+import unicodedata
 from typing import TypeVar
 
 import numpy as np
@@ -85,7 +86,7 @@ def as_ids(text: Column) -> Column:
     """
     content = raw_bytes(text)
     if not content.isascii():
-        text = pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\u00a0", " ")
+        text = pc.replace_substring(_composed(text, content), "\u00a0", " ")
     if b"@" in content:
         text = pc.if_else(pc.match_substring_regex(text, r"^[^@\s]+@[^@\s]+$"), pc.utf8_lower(text), text)
     if b"x" in content and b"0x" in content:  # the case of an Ethereum address is only a checksum
@@ -94,6 +95,15 @@ def as_ids(text: Column) -> Column:
         numbers = pc.if_else(pc.match_substring_regex(text, _ROUND_FROM_R), text, "nan").cast(pa.float64())
         text = pc.if_else(pc.equal(pc.floor(numbers), numbers), as_strings(numbers).cast(text.type), text)
     return text
+
+
+def _composed(text: Column, content: bytes) -> Column:
+    """Up to version 24 at least, Arrow's own NFC takes accents apart and does not put them together again."""
+    if unicodedata.is_normalized("NFC", content.decode(errors="replace")):
+        return text
+    typed = pc.unique(text).drop_null()
+    composed = pa.array([unicodedata.normalize("NFC", cell) for cell in typed.to_pylist()], text.type)
+    return pc.take(composed, pc.index_in(text, typed))
 
 
 def first_rounded(column: Column) -> int | None:

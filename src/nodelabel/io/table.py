@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError, examples
+from nodelabel.core.threads import thread_map
 from nodelabel.io import cells
 
 ENDS_IN_ID = re.compile(r"(^|[\W_])(?i:id)$|[a-z](Id|ID)$")
@@ -125,7 +126,7 @@ class Table:
         from nodelabel.io.ids import number_ids, sort_ids
         from nodelabel.io.spellings import merged_spellings
 
-        ids, codes = number_ids(*map(self.strings, columns))
+        ids, codes = number_ids(*thread_map(self.strings, columns))
         self.refuse_rounded(*columns, distinct=ids)
         typed = self.tidy(ids)  # on the distinct ids alone, which are far fewer than the cells
         if not (tidy := cells.as_ids(typed)).equals(ids):

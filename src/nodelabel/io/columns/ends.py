@@ -131,7 +131,13 @@ class _Search:
                 f"{self.sample.table.name} is no table of edges: column {times[0]} holds times, and only one other "
                 "column is left. If the times are nodes, name the ends with `source_column` and `target_column`."
             )
-        if len(times) == 1 or any(self._is_named_weight(column) for column in pair):
+        is_constant = [self.sample[column].is_few and len(self.sample[column].distinct) == 1 for column in pair]
+        is_no_star = any(is_constant) and all(self.sample[column].repeats for column in pair) and not all(is_constant)
+        if (
+            len(times) == 1
+            or (is_no_star and self.sample.table.has_header)
+            or any(self._is_named_weight(column) for column in pair)
+        ):
             raise self._doubt(None)
         nodes, other = (self.sample[column] for column in pair)
         are_classes = other.is_few and len(other.distinct) > 1 and len(self.sample) >= FEWEST_ROWS_TO_TELL_LABELS
@@ -266,6 +272,8 @@ class _Search:
     def _without_sharing(self, expected: Pair | None, by_name: bool) -> Pair:
         """The ends are of two kinds, or there are too few rows or nodes to tell."""
         sample, varied = self.sample, self._varied()
+        if expected is None and (top := self._pairs(self.columns[:2])) and sample.overlap(*top[0]):
+            return top[0]  # ids that look like fractions, as arXiv's do
         if expected is None or self._are_facts(expected):
             raise self._doubt(None)
         others = [column for column in self._able() if column not in expected]
@@ -283,7 +291,7 @@ class _Search:
             return expected
         rest_is_plain = all(sample[c].is_number or (sample[c].is_few and not is_odd) for c in others)
         is_star = len(first.distinct) == 1 and len(others) == 1 and sample[others[0]].is_number
-        if rest_is_plain and (is_star or not (is_odd and rivals)):
+        if rest_is_plain and (is_star or not (is_odd and (rivals or others[1:]))):
             return expected
         if len(varied) == 2 and alike and sample[varied[0]].form == "text" and not sample.overlap(*expected):
             return alike[0]
@@ -302,6 +310,8 @@ class _Search:
             advice = f"Name them, as with `source_column={source!r}` `target_column={target!r}`."
         if lists:
             advice += " If each row is a node and then its contacts, use `layout='lists'`."
+        if len(table.columns) > 3 and all(map(table.is_numeric, table.columns[1:6])):
+            advice += " If the table is a matrix, use `layout='matrix'`."
         first_row = [cell for column in table.arrow.columns[:8] for cell in cells.sample_text(column[:1]) or [""]]
         shown = "" if table.has_header else f" (the first row is {examples(first_row, 7)})"
         return InputError(

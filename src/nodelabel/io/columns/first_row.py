@@ -43,6 +43,19 @@ def with_names_on_top(table: Table, options: Mapping[str, Any]) -> Table:
     return replace(body, arrow=arrow, has_header=True, header_is_guessed=False)
 
 
+def without_size_line(table: Table) -> Table:
+    """Some lists of edges start with the numbers of nodes and edges, which would pass for an edge."""
+    first = row_of(table, 0) if table.header_is_guessed and len(table) > 3 and len(table.columns) in (2, 3) else []
+    if not first or first[-1] != str(len(table) - 1) or len(set(first[:-1])) > 1 or not first[0].isdecimal():
+        return table
+    body = table.without_first_row()
+    ids = {cell for column in body.columns[:2] for cell in body.text(column).unique().to_pylist()}
+    if not all(map(str.isdecimal, ids)) or int(first[0]) - max(map(int, ids)) not in (0, 1):
+        return table
+    table.notes.append(f"The first line, {' '.join(first)!r}, was read as the numbers of nodes and edges.")
+    return body
+
+
 def row_of(table: Table, row: int) -> list[str]:
     return ["".join(cells.sample_text(column[row : row + 1])) for column in table.arrow.columns]
 

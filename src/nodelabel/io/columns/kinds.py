@@ -34,6 +34,7 @@ _KINDS = (
     *("repo", "session", "video"),
 )
 _LINE_OF = {word: line for line, words in enumerate(_KINDS) for word in words.split()}
+_ROLE_WORDS = ("manager", "parent", "child", "friend", "contact", "follower", "neighbour", "neighbor", "referrer")
 _ID_SPACE = re.compile(r":(?:START_|END_)?ID\((.+?)\)")
 _ID_WORDS = ("id", "ids", "no", "nr", "number", "name", "key", "code")
 _TREATED_ALIKE = "Nodes of both kinds get answers."
@@ -128,7 +129,8 @@ def kind_notes(
 
 
 def _are_roles(ends: tuple[str, str]) -> bool:
-    return bool(paired_names(ends)) or name_key(ends[0]) in SOURCE_NAMES
+    is_related = any(word in _ROLE_WORDS for end in ends for word in words_of(end))
+    return is_related or bool(paired_names(ends)) or name_key(ends[0]) in SOURCE_NAMES
 
 
 def _are_disjoint(source: Ints, target: Ints) -> bool:

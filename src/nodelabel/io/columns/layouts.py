@@ -11,10 +11,16 @@ from nodelabel.io import cells
 from nodelabel.io.columns import names
 from nodelabel.io.columns.conversations import holds_conversations
 from nodelabel.io.columns.edges import edges_from_table
-from nodelabel.io.columns.first_row import row_of, sound_like_names, with_names_on_top
+from nodelabel.io.columns.first_row import row_of, sound_like_names, with_names_on_top, without_size_line
 from nodelabel.io.columns.log_columns import time_column
 from nodelabel.io.columns.matrices import edges_from_matrix
-from nodelabel.io.columns.node_lists import edges_from_lists, list_columns, split_at_spaces, uneven_lists
+from nodelabel.io.columns.node_lists import (
+    edges_from_lists,
+    list_columns,
+    split_at_spaces,
+    uneven_lists,
+    without_colons,
+)
 from nodelabel.io.edge_list import EdgeList
 from nodelabel.io.formats.delimited import UnevenRowsError
 from nodelabel.io.formats.tables import read_table
@@ -34,13 +40,17 @@ def read_data_table(data: Any, options: Mapping[str, Any], role: str) -> Table:
         if lists := _as_lists(error, options):
             return lists
         raise InputError(f"{error} If each row is a node and then its contacts, use `layout='lists'`.") from None
-    if len(table.columns) == 1 and table.delimiter and uneven_lists(split := split_at_spaces(table), options):
+    if (
+        len(table.columns) == 1
+        and table.delimiter
+        and uneven_lists(split := without_colons(split_at_spaces(table)), options)
+    ):
         return replace(split, has_header=False)
-    return with_names_on_top(table, options)
+    return without_size_line(with_names_on_top(table, options))
 
 
 def _as_lists(error: UnevenRowsError, options: Mapping[str, Any]) -> Table | None:
-    lists, header = error.as_lists(), error.names
+    lists, header = without_colons(error.as_lists()), error.names
     if not lists.has_header and options.get("header") is None and len(lists) > 1:
         first, second = ([row["1"], *row["2"]] for row in lists.arrow[:2].to_pylist())
         if sound_like_names(first, second):

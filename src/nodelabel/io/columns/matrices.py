@@ -9,15 +9,17 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Floats
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
 from nodelabel.io.columns import names
 from nodelabel.io.columns.first_row import row_of
+from nodelabel.io.columns.sample import spread_cells
 from nodelabel.io.edge_list import EdgeList, checked_weights, kept_apart
 from nodelabel.io.ids import sort_ids
-from nodelabel.io.table import Table, looks_numeric
+from nodelabel.io.table import Table, looks_numeric, name_key
 
 UNNAMED = "(unnamed)"
 ROWS_TO_JUDGE = 200
@@ -38,7 +40,8 @@ def edges_from_matrix(table: Table, options: Mapping[str, Any]) -> EdgeList | No
         return None
     last = table.columns[-1]
     if last == str(len(table.columns)) and cells.is_text(table.arrow[last].type) and not is_told:
-        is_padding = len(table.columns) - len(table) in (1, 2) and not any(_names(table.text(last), ""))
+        is_spare = len(table.columns) != len(table) or table.has_header
+        is_padding = is_spare and not spread_cells(table, last) and not pc.max(table.text(last)).as_py()
         table = replace(table, arrow=table.arrow.drop_columns(last)) if is_padding else table  # a trailing separator
     matrix = _with_row_names(table, options) or _without_row_names(table, is_told)
     if matrix is None:
@@ -48,6 +51,10 @@ def edges_from_matrix(table: Table, options: Mapping[str, Any]) -> EdgeList | No
     rows, columns, notes = matrix.rows, matrix.columns, list(table.notes)
     if repeated := [name for side in (rows, columns) for name, count in Counter(side).items() if count > 1]:
         raise InputError(f"{table.name} is a matrix that has {examples(repeated)} twice. Keep one.")
+    if totals := [
+        side[-1] for side in (rows, columns) if side and name_key(side[-1]) in ("total", "sum", "grandtotal")
+    ]:
+        raise InputError(f"{table.name} is a matrix that ends with its totals, {totals[0]!r}. Remove them.")
     values = _numbers(matrix.body, weighted=weight is None)
     if options.get("two_mode") or set(rows) != set(columns):
         rows, columns = kept_apart(rows, columns, notes)
@@ -112,18 +119,18 @@ def _without_row_names(table: Table, is_told: bool) -> _Matrix | None:
     elif len(table) == size:
         nodes = _names(pa.array(table.columns), UNNAMED) if table.has_header else _count(size, 0)
         matrix = _Matrix(nodes, nodes, table)
-    else:
+    elif is_told:
         matrix = _Matrix(_count(len(table), 0), table.columns if table.has_header else _count(size, 0), table)
+    elif size > 3 and len(table) > 3 and np.isin(_first_numbers(table), (0, 1)).all():
+        raise InputError(
+            f"{table.name} holds only zeros and ones, in {len(table):,} rows and {size:,} columns. If its rows and "
+            "its columns are two kinds of node, use `layout='matrix'`."
+        )
+    else:
+        return None
     if is_told:
         return matrix
     if not all(_is_numeric(table, name) for name in table.columns[:20]):
-        return None
-    if matrix.rows != matrix.columns:
-        if size > 3 and len(table) > 3 and np.isin(_first_numbers(table), (0, 1)).all():
-            raise InputError(
-                f"{table.name} holds only zeros and ones, in {len(table):,} rows and {size:,} columns. If its rows and "
-                "its columns are two kinds of node, use `layout='matrix'`."
-            )
         return None
     # A short list of edges may be square too. With three columns, that is the likelier reading.
     values = _first_numbers(matrix.body)

@@ -103,6 +103,12 @@ def uneven_lists(lists: Table, options: Mapping[str, Any]) -> bool:
     return _are_plainly_lists(rows, set(owners))
 
 
+def without_colons(lists: Table) -> Table:
+    """A colon may part each node from its contacts."""
+    has_colons = pc.all(pc.ends_with(lists.arrow["1"], ":")).as_py()
+    return lists.with_column("1", pc.utf8_slice_codeunits(lists.arrow["1"], 0, -1)) if has_colons else lists
+
+
 def split_at_spaces(table: Table) -> Table:
     """Lines that are too uneven to have been taken for columns, as first cells and lists of the others."""
     words = pc.utf8_split_whitespace(table.text(table.columns[0]))

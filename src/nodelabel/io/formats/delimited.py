@@ -303,7 +303,8 @@ def _uneven_spaces(data: Content, start: int) -> bool:
 
 def _without_filler_rows(arrow: pa.Table, layout: _Layout) -> pa.Table:
     """Drop rows of empty cells, and repeats of the header."""
-    if not any(thread_map(lambda chunk: _may_hold_filler(chunk, layout.names[0]), arrow.columns[0].chunks)):
+    first_name = layout.names[0] if layout.has_header else None
+    if not any(thread_map(lambda chunk: _may_hold_filler(chunk, first_name), arrow.columns[0].chunks)):
         return arrow
     text = [cells.as_text(column) for column in arrow.columns]
     empty = np.all([pc.equal(column, "") for column in text], axis=0)
@@ -311,11 +312,13 @@ def _without_filler_rows(arrow: pa.Table, layout: _Layout) -> pa.Table:
     return arrow.filter(~(empty | (named & layout.has_header)))
 
 
-def _may_hold_filler(chunk: pa.Array, first_name: str) -> bool:
+def _may_hold_filler(chunk: pa.Array, first_name: str | None) -> bool:
     offsets, content = cells.string_buffers(chunk)
     if (offsets[1:] == offsets[:-1]).any():
         return True
     initials = content.take(offsets[:-1])
     if (initials <= ord(" ")).any():
         return True
-    return bool((initials == first_name.encode()[0]).any() and pc.any(pc.equal(chunk, first_name)).as_py())
+    return bool(
+        first_name and (initials == first_name.encode()[0]).any() and pc.any(pc.equal(chunk, first_name)).as_py()
+    )

@@ -58,6 +58,13 @@ _FORMATS = (
         "a chat export, and no table",
         "It does not say who answers whom: make a table of sender, recipient and time",
     ),
+    (rb"\d+::\d+::", "", "a table with '::' between its cells", "Replace each '::' by a tab"),
+    (
+        rb"\[?\([^()\n]+,[^()\n]+\)(,\s*|\r?\n)\(",
+        "",
+        "a list of Python tuples",
+        "Remove the brackets, with one edge a line",
+    ),
     (rb"(?i)\s*<(!doctype html|html[\s>])", "", "a web page", "If it should be data, download the raw file"),
     (rb"\s*<\?xml\s", "", "XML, but neither GraphML nor GEXF", f"{_TO_TABLE}, or export GraphML"),
 )

@@ -34,7 +34,10 @@ def table_from_object(source: Any, name: str) -> Table:
     if hasattr(source, "__arrow_c_stream__"):
         return Table(name, without_views(pa.table(source)))
     if isinstance(source, Mapping):
-        if any(isinstance(value, Mapping) for value in source.values()):
+        if (
+            any(isinstance(value, Mapping) for value in source.values())
+            or len(set(map(is_column, source.values()))) > 1
+        ):
             raise InputError(f"{name} holds nested objects, not a table. Give a list of records, one for each row.")
         are_columns = all(map(is_column, source.values()))
         if not are_columns or _are_adjacency_lists(source):

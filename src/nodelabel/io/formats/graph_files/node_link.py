@@ -53,6 +53,12 @@ def from_document(name: str, document: Any, weight: str | None, size: int = 0) -
 
 
 def _edges(graph: Mapping[str, Any]) -> list[Any] | None:
+    if isinstance(lists := graph.get("adjacency"), list) and isinstance(nodes := graph.get("nodes"), list):
+        pairs = zip(map(_flat, nodes), lists, strict=False)
+        ends = [(node.get("id"), _flat(edge)) for node, row in pairs if isinstance(row, list) for edge in row]
+        listed = [edge | {"source": source, "target": edge.get("id")} for source, edge in ends]
+        is_directed = graph.get("directed") is True  # otherwise each edge is listed from both of its ends
+        return [edge for edge in listed if is_directed or spell(edge["source"]) <= spell(edge["target"])]
     for key in ("links", "edges"):
         edges = graph.get(key)
         if isinstance(edges, list) and (isinstance(edges[0], dict | list) if edges else "nodes" in graph):
@@ -75,5 +81,5 @@ def _id_key(nodes: list[dict[str, Any]], ends: list[Any]) -> str | None:
     keys = [key for key in ("id", "key", "name") if nodes and key in nodes[0]]
     named = {spell(end) for end in ends if not isinstance(end, dict)}
     fitting = next((key for key in keys if named <= {spell(node.get(key)) for node in nodes}), None)
-    are_places = all(type(end) is int and 0 <= end < len(nodes) for end in ends)
+    are_places = {spell(end) for end in ends} <= set(map(str, range(len(nodes))))
     return fitting or (None if are_places else next(iter(keys), "id"))
