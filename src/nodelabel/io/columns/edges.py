@@ -14,7 +14,14 @@ import pyarrow.compute as pc
 from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError
 from nodelabel.io import cells
-from nodelabel.io.columns.cell_lists import MAY_BE_LIST, one_item_a_row, parts_stand_alone, with_cells_split
+from nodelabel.io.columns.cell_lists import (
+    MAY_BE_LIST,
+    is_plural,
+    one_item_a_row,
+    parts_stand_alone,
+    split_names,
+    with_cells_split,
+)
 from nodelabel.io.columns.edge_columns import find_edge_columns
 from nodelabel.io.columns.first_row import refuse_stray_first_row
 from nodelabel.io.columns.kinds import kind_notes, with_kinds_apart
@@ -22,6 +29,8 @@ from nodelabel.io.columns.sample import Sample
 from nodelabel.io.edge_list import EdgeList, checked_weights
 from nodelabel.io.mail_edges import holds_address_lists, one_edge_a_recipient
 from nodelabel.io.table import Table
+
+FEWEST_LISTS = 3  # fewer may be ids that happen to hold a comma
 
 
 def edges_from_table(table: Table, options: Mapping[str, Any]) -> EdgeList:
@@ -86,7 +95,8 @@ def _are_lists(table: Table, ends: tuple[str, str]) -> bool:
     if not len(odd):
         return False
     sources, targets = (set(table.text(end).unique().to_pylist()) for end in ends)
-    return parts_stand_alone(set(odd.to_pylist()) - sources, sources | targets)
+    lists = [text for text in set(odd.to_pylist()) - sources if len(split_names(text, commas=True)) > 1]
+    return (len(lists) >= FEWEST_LISTS or is_plural(ends[1])) and parts_stand_alone(lists, sources | targets)
 
 
 def _spelled_alike(table: Table, ends: tuple[str, str]) -> Table:
