@@ -43,8 +43,8 @@ def merged_spellings(typed: pa.Array, tidy: pa.Array) -> list[str]:
 def differing_in_case(ids: pa.Array) -> list[str]:
     """A note, if some of these distinct ids are the same but for their case."""
     content = raw_bytes(ids)
-    if content.isascii() and content in (content.lower(), content.upper()):
-        return []
+    if content.isascii() and not any(letter in content and letter + 32 in content for letter in range(65, 91)):
+        return []  # no letter occurs in both cases
     count, first = _alike(ids, pc.ascii_lower(ids) if content.isascii() else pc.utf8_lower(ids))
     note = f"Ids that differ only in case, kept apart: {count:,} ({examples(first)}). To merge them, use `aliases`."
     return [note] * (count > 0)
