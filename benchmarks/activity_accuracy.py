@@ -9,7 +9,7 @@ from sklearn.model_selection import StratifiedShuffleSplit
 import nodelabel as nl
 from benchmarks.harness import SHARED
 from nodelabel.dataset.load import load_labelled
-from nodelabel.methods.positives import personalised_pagerank
+from nodelabel.model.positives import personalised_pagerank
 from nodelabel.validation.lift import alc_prime
 
 TOP = 200

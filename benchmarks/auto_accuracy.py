@@ -10,7 +10,6 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
-from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
@@ -242,38 +241,10 @@ def calibration() -> Iterator[dict]:
         yield {"Network": name, "Labels": len(known), "Error of one split": each, "Of all together": together}
 
 
-def latent() -> Iterator[dict]:
-    """`auto` as it is, and with eight latent coordinates added to each node's profile."""
-    from nodelabel.graph.latent.model import Settings
-    from nodelabel.graph.latent.space import fit_space
-    from nodelabel.methods.auto.profile import profile
-    from nodelabel.validation.normal_scores import normal_scores
-
-    def with_positions(dataset, ties):
-        plain, positions = profile(dataset, ties), fit_space(dataset.network, Settings(dims=8)).positions
-        return replace(
-            plain,
-            values=np.hstack([normal_scores(positions), plain.values]),
-            names=("z",) * 8 + plain.names,
-            phrases=(("z", "z"),) * 8 + plain.phrases,
-            structural=8 + plain.structural,
-        )
-
-    for name in ("addhealth_1", "addhealth_9", "football", "cora", "polblogs", "email_eu_core", "yeast"):
-        dataset, truth = graph(name)
-        splits = [split(truth, min(len(truth) // 2, 150), seed) for seed in range(12)]
-        plain = np.mean([accuracy(nl.predict(dataset, known), test) for known, test in splits])
-        with patch("nodelabel.methods.auto.predictor.profile", with_positions):
-            dataset = replace(dataset)
-            added = np.mean([accuracy(nl.predict(dataset, known), test) for known, test in splits])
-        yield {"Network": name, "auto": plain, "With latent positions": added}
-
-
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     studies = {
-        study.__name__: study
-        for study in (attributes, tables, elsewhere, audit, suggest, intervals, calibration, latent)
+        study.__name__: study for study in (attributes, tables, elsewhere, audit, suggest, intervals, calibration)
     }
     for name in sys.argv[1:] or studies:
         print(pd.DataFrame(studies[name]()).to_markdown(index=False, floatfmt=".1f"), end="\n\n", flush=True)

@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 import nodelabel as nl
-from nodelabel.api.prediction import Prediction
 from nodelabel.cli.main import COMMANDS, cli
 from nodelabel.dataset.options import ReadOptions
+from nodelabel.results.prediction import Prediction
 from nodelabel.results.result import Result
 
 CLI_INTRODUCTION = """# Command reference

@@ -16,7 +16,7 @@ def test_a_packaged_network_is_one_that_predict_does_well_on(name):
     assert {tuple(row.values()) for row in people.labels.to_pylist()} <= {
         tuple(row.values()) for row in people.topics.to_pylist()
     }
-    assert nl.predict(people.edges, people.labels).estimated_accuracy > 0.85
+    assert nl.predict(people.edges, people.labels).model.assessed.estimate.accuracy > 0.85
     assert "model-labelled" in people.credit
 
 

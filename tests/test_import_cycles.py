@@ -6,7 +6,6 @@ import grimp
 
 # Imports that close a cycle, and have yet to be removed.
 KNOWN = {
-    ("nodelabel.api.prediction", "nodelabel.api.advice"),
     ("nodelabel.records.engine", "nodelabel.records.spark"),
 }
 

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from nodelabel.api.describe import describe as describe
     from nodelabel.api.embed import embed as embed
     from nodelabel.api.features import features as features
+    from nodelabel.api.fit import Model as Model
+    from nodelabel.api.fit import fit as fit
+    from nodelabel.api.fit import load_model as load_model
     from nodelabel.api.latent_space import LatentSpace as LatentSpace
     from nodelabel.api.network import network as network
     from nodelabel.api.predict import predict as predict
@@ -30,6 +33,9 @@ if TYPE_CHECKING:
 # Names are imported on first use, so that `nodelabel --help` loads no numerical library.
 _HOMES = {
     "predict": "api.predict",
+    "fit": "api.fit",
+    "load_model": "api.fit",
+    "Model": "api.fit",
     "rank": "api.rank",
     "compare": "api.compare",
     "run_study": "api.compare",

@@ -48,7 +48,7 @@ def test_an_explanation_keeps_numbered_classes_apart_from_counts():
 
 def test_an_explanation_has_no_heading_without_terms():
     explanation = nl.predict([("a", "b"), ("b", "c")], {"a": "A", "c": "B"}).explain("b")
-    explanation.summary["log_odds"] = {"labels nearby": 0.001}
+    explanation.log_odds = {"labels nearby": 0.001}
     assert "log-odds" not in repr(explanation)
 
 

@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 from sklearn import datasets
 
 import nodelabel as nl
-from nodelabel.api.leaks import leak_warnings, without_leaks
 from nodelabel.dataset.load import load_labelled
+from nodelabel.validation.leaks import leak_warnings, without_leaks
 
 MADE = nl.simulate.network(400, 1000, 3, homophily=0.7)
 TRUTH = MADE.labels.to_pandas().set_index("node").label
@@ -19,10 +19,16 @@ NOISE = pd.Series(np.random.default_rng(0).normal(size=len(TRUTH)), TRUTH.index)
 HONEST = pd.DataFrame({"age": CODE + NOISE, "city": np.where(NOISE > 0, "Rome", "Oslo")})
 
 
+def screen(dataset, labels):
+    rest = np.setdiff1d(np.arange(dataset.size), labels.nodes)
+    screened = without_leaks(dataset, labels, rest, 0)
+    return screened, leak_warnings(screened.dataset, labels, rest)
+
+
 def checked(attributes, known=KNOWN, edges=MADE.table):
     dataset, labels = load_labelled(edges, known, {"attributes": attributes})
-    screened = without_leaks(dataset, labels, 0)
-    return screened.left_out + screened.thinned, " ".join(leak_warnings(screened.dataset, labels))
+    screened, warnings = screen(dataset, labels)
+    return screened.left_out + screened.thinned, " ".join(warnings)
 
 
 @pytest.mark.parametrize(
@@ -63,7 +69,8 @@ def test_the_estimate_holds_with_a_column_that_few_of_the_rest_have(share, fille
     attributes = pd.DataFrame({"score": SCORE.where(IS_KNOWN | (share > LUCK), filler)})
     result = nl.predict(MADE.table, KNOWN, attributes=attributes)
     low, high = result.accuracy_interval
-    assert low < TRUTH.eq(pd.Series(result.to_dict())).sum() / len(result) < high
+    by_chance = 0.03  # the truth too is measured on only 200 nodes
+    assert low - by_chance < TRUTH.eq(pd.Series(result.to_dict())).sum() / len(result) < high + by_chance
     assert result.summary["attributes_thinned"] == ["score"]
     assert "blanked for the same share" in repr(result)
 
@@ -71,9 +78,9 @@ def test_the_estimate_holds_with_a_column_that_few_of_the_rest_have(share, fille
 @pytest.mark.parametrize("filler", [None, "NA", "pending"])
 def test_thinning_blanks_the_same_nodes_in_each_column_and_spares_the_others(filler):
     has = IS_KNOWN | (LUCK < 0.3)
-    attributes = HONEST.assign(score=SCORE.where(has), verdict=TRUTH.where(has, filler))
+    attributes = HONEST.assign(score=SCORE.where(has), verdict=TRUTH.mask(NOISE > 1, "A").where(has, filler))
     dataset, labels = load_labelled(MADE.table, KNOWN, {"attributes": attributes})
-    thinned = without_leaks(dataset, labels, 0).dataset.attributes
+    thinned = screen(dataset, labels)[0].dataset.attributes
     filled = ~np.isnan(thinned["score"].values)
     assert filled[labels.nodes].mean() == pytest.approx(np.delete(filled, labels.nodes).mean(), abs=0.01)
     assert ((thinned["verdict"].codes >= 0) == filled).all()
@@ -100,12 +107,12 @@ def test_a_matrix_that_lacks_rows_for_unlabelled_nodes():
     assert checked(csr_array(np.eye(60)), known, edges) == (["the sparse columns"], "")
 
 
-def test_an_audit_and_a_comparison_use_what_only_labelled_nodes_have():
+def test_an_audit_uses_what_only_labelled_nodes_have_and_a_comparison_does_not():
     attributes = pd.DataFrame({"score": (CODE + NOISE / 4).where(IS_KNOWN)})
     with_score, without = (nl.predict(MADE.table, KNOWN, attributes=given).audit() for given in (attributes, None))
     assert with_score.summary["disputed"] < without.summary["disputed"] / 2
     comparison = nl.compare(MADE.table, KNOWN, methods="vote", repeats=1, attributes=attributes)
-    assert "than for the rest: 'score'" in repr(comparison)
+    assert "hardly any unlabelled node has a value: 'score'" in repr(comparison)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +142,8 @@ def test_gaps_that_come_with_a_class_or_by_chance_are_no_leak():
 def assert_no_alarm(dataset, labels):
     for share in (0.05, 0.2, 0.5, 0.9):
         known = labels[np.random.default_rng(0).random(len(labels)) < share]
-        assert (without_leaks(dataset, known, 0).warnings, leak_warnings(dataset, known)) == ([], [])
+        screened, warnings = screen(dataset, known)
+        assert (screened.warnings, warnings) == ([], [])
 
 
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer", "digits"])

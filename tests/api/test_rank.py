@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import nodelabel as nl
-from nodelabel.methods.positives import personalised_pagerank
+from nodelabel.model.positives import personalised_pagerank
 from nodelabel.validation.lift import auc_prime
 
 
@@ -29,7 +29,7 @@ def test_the_summary_foretells_the_ranking(method, planted):
     dataset, truth = planted
     known = dict(list(truth.items())[:300])
     result = nl.rank(dataset, known, target="b", method=method)
-    assert result.table.column_names == ["rank", "node", "score", "reason"]
+    assert result.table.column_names == ["rank", "node", "score", "reason", "supported"]
     assert set(result.table["node"].to_pylist()) == set(truth) - set(known)
     assert (np.diff(result.table["score"]) <= 0).all()
     assert achieved(result, truth) > 0.8
@@ -45,7 +45,8 @@ def test_from_positives_alone(count, least, planted):
     assert len(result) == 600 - count
     assert achieved(result, truth) > least
     assert "known positive" in result.table["reason"][0].as_py()
-    assert (result.auc_prime is None) == (count < 10) == ("untested" in repr(result))
+    assert result.auc_prime is None
+    assert ("takes at least 10" if count < 10 else "found through one another") in repr(result)
 
 
 @pytest.mark.parametrize("alone", [False, True])

@@ -28,16 +28,11 @@ def test_one_rare_class_does_not_hide_that_the_labels_cannot_be_predicted():
 
 
 def test_a_class_that_was_never_hidden_has_no_recall(monkeypatch):
-    monkeypatch.setattr("nodelabel.methods.assessment.ENOUGH_HIDDEN", 50)
+    monkeypatch.setattr("nodelabel.model.assessment.ENOUGH_HIDDEN", 50)
     made = nl.simulate.network(600, 2400, [0.9, 0.1])
     result = nl.predict(made.table, as_dict(made.labels) | {"n0": "C"}, method="vote")
     assert result.summary["recall"]["C"] is None
     assert "the recall of C is untested" in repr(result)
-
-
-def test_a_gap_in_degrees_is_told_where_it_is(buyers):
-    (warning,) = nl.predict(*buyers, method="harmonic").summary["warnings"]
-    assert "100% of them have at least 5 contacts, against 7" in warning
 
 
 def test_a_method_that_does_not_suit_the_network_points_to_auto(buyers):
@@ -67,7 +62,7 @@ def test_a_class_that_was_sampled_more_than_its_share_is_named(verb):
     made = nl.simulate.network(2000, 12000, 3, homophily=0.8)
     chance = np.where(made.truth.codes == 1, 0.25, 0.1)
     known = made.truth[np.random.default_rng(0).random(2000) < chance]
-    assert "of them look like B, against" in repr(verb(made.network, known, method="harmonic"))
+    assert "of the labels are B, but only about" in repr(verb(made.network, known, method="harmonic"))
     assert not verb(made.network, made.known(0.15), method="harmonic").summary["warnings"]
 
 
@@ -89,7 +84,7 @@ def test_a_doubtful_answer_is_never_said_to_reach_the_minimum():
 def test_an_accuracy_from_a_few_answers_says_so_and_is_not_promised(tmp_path):
     made = nl.simulate.network(600, 2400, homophily=0.8)
     known = made.known(0.2)
-    fifth = np.sort(nl.predict(made.table, known, method="harmonic").assessed.estimate.confidence)[-5]
+    fifth = np.sort(nl.predict(made.table, known, method="harmonic").model.assessed.estimate.confidence)[-5]
     result = nl.predict(made.table, known, method="harmonic", min_confidence=fifth)
     assert "(on 5 hidden labels)" in repr(result)
     result.report(tmp_path / "report.html")

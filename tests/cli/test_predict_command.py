@@ -23,7 +23,7 @@ def inputs(file):
 def test_the_table_goes_to_standard_output_and_the_summary_beside_it(cli, inputs):
     run = cli("predict", *inputs)
     assert run.status == 0
-    assert run.out.splitlines()[0] == "node,label,confidence,reason,p_A,p_B,p_C"
+    assert run.out.splitlines()[0] == "node,label,confidence,reason,p_A,p_B,p_C,supported"
     assert len(run.out.splitlines()) == 121
     assert "Estimated accuracy" in run.err
 
@@ -106,12 +106,21 @@ def test_help_loads_no_numerical_library():
     assert not {"numpy", "numba", "scipy", "sklearn", "pyarrow", "rich"} & set(printed.splitlines()[-1].split())
 
 
-def test_cached_kernels_run_without_the_compilers_imports(inputs, tmp_path):
-    check = "import sys, nodelabel\nnodelabel.predict(*sys.argv[1:], method='vote')\nprint(*sys.modules)"
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    call = [sys.executable, "-c", check, *inputs]
-    first, second = (subprocess.check_output(call, env=environment, text=True).split() for _ in range(2))
-    assert "numba.np.arraymath" in set(first) - set(second)
+def test_a_damaged_or_full_kernel_cache_only_costs_time(inputs, tmp_path):
+    cache = tmp_path / "cache"
+    check = "import sys, nodelabel\nprint(len(nodelabel.predict(*sys.argv[1:], method='vote')))"
+
+    def run(prelude=""):
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
+        return subprocess.check_output([sys.executable, "-B", "-c", prelude + check, *inputs], env=environment)
+
+    no_room = "import resource\nresource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))\n"
+    assert run(no_room) == (rows := run())
+    indexes = list(cache.rglob("*.nbi"))
+    for index in indexes:
+        index.write_bytes(b"")
+    assert run() == rows
+    assert any(index.stat().st_size for index in indexes)
 
 
 @pytest.mark.parametrize("has_cache_folder", [True, False])

@@ -25,10 +25,15 @@ def test_no_evidence_gives_no_label_and_says_why(method):
     assert not table.isna().any().any()
 
 
-def test_auto_says_when_it_answers_without_a_path_to_a_label():
+def test_auto_gives_no_label_where_none_is_in_reach_and_nothing_else_speaks():
     table = nl.predict([("a", "b"), ("c", "d"), ("e", "f")], {"a": "A", "e": "B"}).to_pandas().set_index("node")
     assert table.label[["b", "f"]].tolist() == ["A", "B"]
-    assert table.reason["c"].startswith("no path leads to a labelled node")
+    assert table.loc["c", ["label", "confidence", "reason", "supported"]].tolist() == [
+        "",
+        0,
+        "no evidence: no path leads to a labelled node",
+        False,
+    ]
 
 
 @every_method

@@ -10,8 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 import nodelabel as nl
 from nodelabel import simulate
-from nodelabel.graph import laplacian
-from nodelabel.methods import neighbours
+from nodelabel.graph import laplacian, neighbours
 from nodelabel.methods.poisson import Poisson
 from nodelabel.methods.registry import create
 

@@ -28,20 +28,20 @@ def axes(kind, name):
 
 
 def test_confusion_has_true_classes_in_rows():
-    estimate = result("predict").assessed.estimate
+    estimate = result("predict").model.assessed.estimate
     pairs = list(zip(estimate.hidden.codes, estimate.predicted, strict=True))
     drawn = {text.xy[::-1]: int(text.get_text()) for text in axes("predict", "confusion").texts}
     assert drawn == {pair: pairs.count(pair) for pair in pairs}
 
 
 def test_coverage_is_the_accuracy_of_the_surest():
-    estimate, (x, y) = result("predict").assessed.estimate, axes("predict", "coverage").lines[-1].get_data()
+    estimate, (x, y) = result("predict").model.assessed.estimate, axes("predict", "coverage").lines[-1].get_data()
     right = estimate.right[np.argsort(-estimate.confidence)]
     assert np.allclose(y, [right[: round(share * len(right))].mean() for share in x])
 
 
 def test_calibration_groups_average_to_the_whole():
-    estimate = result("predict").assessed.estimate
+    estimate = result("predict").model.assessed.estimate
     chart = next(own for own in result("predict").page().charts() if own.name == "calibration")
     sizes = [int(tip.text.split()[0]) for tip in ElementTree.fromstring(svg(chart, 500)).iter("title")]
     means = np.average(axes("predict", "calibration").collections[-1].get_offsets(), axis=0, weights=sizes)

@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 from nodelabel.core.errors import InputError
 from nodelabel.validation.metrics import macro_f1, mean_auc_prime, ranking_losses
 from nodelabel.validation.significance import adjusted_for_choosing_the_best, paired_gap
-from nodelabel.validation.splits import random_split
+from nodelabel.validation.splitters import random_split
 
 rngs = st.integers(0, 10_000).map(np.random.default_rng)
 

@@ -11,7 +11,6 @@ from typing import Any, TypeAlias, Unpack
 import numpy as np
 import pyarrow as pa
 
-from nodelabel.api.leaks import leak_warnings
 from nodelabel.core.errors import InputError, NotApplicableError
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
@@ -20,6 +19,7 @@ from nodelabel.dataset.options import Path, ReadOptions, Source
 from nodelabel.io.paths import user_path
 from nodelabel.methods import registry
 from nodelabel.methods.protocol import Predictor
+from nodelabel.model.model import rows_to_answer, screen
 from nodelabel.results.comparison import Comparison, Setting, Study, StudySetting
 from nodelabel.results.overview import Overview
 from nodelabel.study import fingerprints
@@ -29,7 +29,8 @@ from nodelabel.study.split_tables import read_groups, read_splits
 from nodelabel.study.standings import Standing, repeats_table, standings, standings_table
 from nodelabel.study.store import StoredTrials, open_store
 from nodelabel.study.trials import Memory, Trials, is_built_in
-from nodelabel.validation.splits import Split
+from nodelabel.validation.leaks import leak_warnings
+from nodelabel.validation.splitters import Split
 
 Methods: TypeAlias = str | Predictor | Sequence[str | Predictor] | Mapping[str, str | Predictor]
 SHARE_TOLERANCE = 0.1
@@ -145,7 +146,9 @@ def _compare(
     if units is not None and not given:
         group_notes += _missed_share(splits, design.share)
     # A graph file's node attributes may hold the hidden labels.
-    blind = dataset if dataset.node_table is None else replace(dataset, node_table=None)
+    rest = rows_to_answer(dataset, labels)
+    screened = screen(dataset, labels, rest, design.seed, list(predictors.values()))
+    blind = screened.dataset if dataset.node_table is None else replace(screened.dataset, node_table=None)
     trials = Trials(blind, design, tasks, splits, predictors)
     trials.run(memory)
 
@@ -153,7 +156,12 @@ def _compare(
     units = np.arange(len(labels)) if units is None else units
     rows, average = standings(trials, units)
     overview = Overview.of(dataset)
-    overview.notes += [*split_notes, *group_notes, *leak_warnings(dataset, labels)]
+    overview.notes += [
+        *split_notes,
+        *group_notes,
+        *screened.warnings,
+        *leak_warnings(blind, labels, rest.nodes, with_records=screened.with_records),
+    ]
     setting = Setting(
         overview,
         labelled=len(labels),

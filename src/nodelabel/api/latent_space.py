@@ -11,7 +11,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodelabel.api.trust import trust_summary
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError, NodelabelError, examples
 from nodelabel.core.labels import Labels
@@ -27,8 +26,9 @@ from nodelabel.graph.latent.space import Space, space_of
 from nodelabel.io import cells
 from nodelabel.io.formats.frames import column_of
 from nodelabel.io.paths import user_path
-from nodelabel.methods.assessment import Assessed, fit_and_assess
 from nodelabel.methods.latent import InSpace, Latent, LatentClassifier, check_classifier
+from nodelabel.model.assessment import Assessed, fit_and_assess
+from nodelabel.model.classes import trust_without_rows
 from nodelabel.results.embedding import Classification, Drift, Embedding, Task
 from nodelabel.results.overview import Overview
 
@@ -248,10 +248,10 @@ class LatentSpace:
             overview.notes.append("The attributes are not used: positions come from ties alone.")
         classification, warnings = None, space.warnings
         if state.labels is not None and task != "drift":
-            no_nodes, nothing = np.zeros(0, int), np.zeros(0)
-            trust, warnings = trust_summary(state.assessed[0], state.nodes, no_nodes, nothing, nothing, 0)
+            trust, doubts = trust_without_rows(state.assessed[0])
+            warnings = [*state.assessed[1].warnings, *doubts]
             name = state.classifier if isinstance(state.classifier, str) else type(state.classifier).__name__
-            classification = Classification(name, len(state.labels), **trust)
+            classification = Classification(name, len(state.labels), trust)
         return Embedding(
             table=pa.table(columns),
             overview=overview,
@@ -275,7 +275,7 @@ class LatentSpace:
         return {"node": ids, **dict(zip(self.geometry.column_names, rounded, strict=True))}
 
     def _class_names(self, scores: Scores, given: Ints | None = None) -> tuple[Ints, pa.Array]:
-        labels = self._state.assessed[0].labels
+        labels = self._state.assessed[1].labels
         codes = scores.best(labels.counts)
         shown = np.where(scores.has_evidence, codes, -1)
         shown = shown if given is None else np.where(given >= 0, given, shown)

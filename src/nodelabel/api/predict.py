@@ -5,26 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Unpack
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from nodelabel.api.leaks import without_leaks
-from nodelabel.api.prediction import NOTHING_TO_PREDICT, Prediction
-from nodelabel.api.result import dataset_summary
-from nodelabel.api.trust import trust_summary
-from nodelabel.core.arrays import Bools, Ints
-from nodelabel.core.errors import InputError
-from nodelabel.dataset.dataset import Dataset
-from nodelabel.dataset.load import load_labelled
-from nodelabel.dataset.options import ReadOptions, Source
-from nodelabel.methods import registry
-from nodelabel.methods.assessment import Assessed, fit_and_assess
-from nodelabel.methods.neighbours import neighbour_votes
-from nodelabel.methods.protocol import GivesReasons, Predictor
-from nodelabel.methods.wording import phrase, spoken
-
-DECIMALS = 6
+from nodelabel.api.fit import Model, fit, load_model
+from nodelabel.core.errors import InputError, check_share
+from nodelabel.dataset.options import Path, ReadOptions, Source
+from nodelabel.io.formats.output import format_of, write_table
+from nodelabel.methods.protocol import Predictor
+from nodelabel.results.prediction import Prediction
 
 
 def predict(
@@ -34,79 +20,77 @@ def predict(
     method: str | Predictor = "auto",
     params: Mapping[str, Any] | None = None,
     min_confidence: float = 0.0,
+    coverage: float | None = None,
     seed: int = 0,
+    save: Path | None = None,
+    model: Path | Model | None = None,
+    export_features: Path | None = None,
     **options: Unpack[ReadOptions],
 ) -> Prediction:
     """Predict the label of every node that has none.
 
-    `data` is a path or an object: an edge table, graph, sparse matrix, log or mailbox. `labels` is a table with
-    a node and a label column, a mapping or a pandas Series. Nodes below `min_confidence` are left unanswered.
+    Parameters
+    ----------
+    data : path or object
+        An edge table, graph file, log, mailbox or database; or a data frame, graph, sparse matrix or loaded dataset.
+    labels : path or object, optional
+        A table with a node and a label column, a mapping or a pandas Series. A label may be a class, several labels
+        or a number. Leave it out where `data` holds the labels itself.
+    method : str or predictor, default "auto"
+        A method's name, or an object of your own with `fit(dataset, labels, rng)`.
+    params : dict, optional
+        The method's parameters. `auto` has none.
+    min_confidence : float, default 0
+        Nodes with a lower confidence are left unanswered.
+    coverage : float, optional
+        For classes, add the column `label_set`, which holds the true class this often. For numbers, how often the
+        interval holds the truth, which is 0.9 by default.
+    seed : int, default 0
+        Seed of all random choices.
+    save : path, optional
+        Keep the fitted model in this file.
+    model : path or Model, optional
+        Apply this saved model, and fit nothing.
+    export_features : path, optional
+        Write the columns that `auto` used to this table.
+    **options
+        The reading options, such as `attributes`, `directed` and `task`.
 
+    Returns
+    -------
+    Prediction
+        The answers in `table`, and how far to trust them in `summary`.
+
+    Examples
+    --------
     >>> edges = [("ann", "bob"), ("bob", "cat"), ("cat", "ann"), ("dan", "eve"), ("eve", "fay"), ("cat", "dan")]
     >>> predict(edges, {"ann": "red", "fay": "blue"}, method="harmonic").to_dict()
     {'bob': 'red', 'cat': 'red', 'dan': 'red', 'eve': 'blue'}
     """
-    if not 0 <= min_confidence <= 1:
-        raise InputError(f"The minimum confidence is {min_confidence}. Give a fraction from 0 to 1.")
-    predictor, name = registry.create(method, params), registry.name_of(method)
-    dataset, known = load_labelled(data, labels, options)
-    screened = without_leaks(dataset, known, seed)
-    assessed = fit_and_assess(predictor, screened.dataset, known, seed)
-    nodes = np.flatnonzero(known.per_node(dataset.network.size) < 0)
-    scores = assessed.fitted.scores(nodes)
-    codes = scores.best(known.counts)
-    probabilities = assessed.probabilities(scores, nodes)
-    confidence = probabilities[np.arange(len(nodes)), codes] * scores.has_evidence
-    answered = scores.has_evidence & (confidence.round(DECIMALS) >= min_confidence)
-
-    reasons = reasons_for(assessed, name, dataset, nodes, codes, scores.has_evidence)
-    if (doubtful := scores.has_evidence & ~answered).any():
-        shares = np.floor((100 * confidence).round(DECIMALS - 2)).astype(np.int64)  # or 79.9% would read as enough
-        best = phrase(lambda code, share: f"too doubtful ({spoken(known.classes[code])} at {share}%)", codes, shares)
-        reasons = pc.if_else(doubtful, best, reasons)
-    columns = {
-        "node": dataset.network.ids.take(nodes),
-        "label": pa.array(["", *known.classes], pa.large_string()).take((codes + 1) * answered),
-        "confidence": confidence.round(DECIMALS),
-        "reason": reasons,
-        **{f"p_{label}": probabilities[:, code].round(DECIMALS) for code, label in enumerate(known.classes)},
-    }
-    summary = dataset_summary(dataset) | {
-        "method": name,
-        "seed": seed,
-        "labelled": len(known),
-        "classes": dict(zip(known.classes, known.counts.tolist(), strict=True)),
-        "predicted": int(answered.sum()),
-        "unanswered": int((~answered).sum()),
-    }
-    trust, warnings = trust_summary(assessed, screened.dataset, nodes, confidence, probabilities, min_confidence)
-    if not len(nodes):
-        warnings.insert(0, NOTHING_TO_PREDICT)
-    summary |= trust | screened.summary | {"warnings": [*screened.warnings, *warnings]}
-    return Prediction(pa.table(columns), summary, dataset, predictor, assessed, nodes, probabilities)
-
-
-def reasons_for(
-    assessed: Assessed, method: str, dataset: Dataset, nodes: Ints, codes: Ints, has_evidence: Bools
-) -> pa.Array:
-    fitted, labels, network = assessed.fitted, assessed.labels, dataset.network
-    reasons = pa.nulls(len(nodes), pa.large_string())
-    if has_evidence.any():
-        if isinstance(fitted, GivesReasons):
-            given = fitted.reasons(nodes[has_evidence], codes[has_evidence]).cast(pa.large_string())
-        else:
-            given = phrase(lambda code: f"{method} scores {labels.classes[code]} highest", codes[has_evidence])
-        if has_evidence.all():
-            return given
-        reasons = pc.replace_with_mask(reasons, has_evidence, given)
-    lacking = nodes[~has_evidence]
-    causes = ("it has no edges", "no path leads to a labelled node", f"no label is near enough for {method}")
-    # Most such nodes are next to one with evidence, which spares a search of the whole network.
-    informed = np.full(network.size, -1, np.int32)
-    informed[nodes[has_evidence]] = 0
-    has_edges = network.adjacency.degrees[lacking] > 0
-    is_connected = neighbour_votes(network.adjacency, informed, 1, lacking)[:, 0] > 0
-    if (has_edges & ~is_connected).any():
-        is_connected = network.connected_to(labels.nodes)[lacking]
-    cause = has_edges.astype(np.int64) + is_connected
-    return pc.replace_with_mask(reasons, ~has_evidence, phrase(lambda index: f"no evidence: {causes[index]}", cause))
+    check_share("min_confidence", min_confidence, ends_ok=True)
+    check_share("coverage", coverage, ends_ok=False)
+    if export_features:
+        format_of(export_features)
+    if (save or export_features) and method != "auto":
+        raise InputError(
+            "`save` and `export_features` need the method auto. The others learn nothing that could be kept."
+        )
+    if model is None:
+        fitted = fit(data, labels, method=method, params=params, seed=seed, **options)
+        result = fitted.predict(min_confidence=min_confidence, coverage=coverage)
+    elif save or params or method != "auto":
+        raise InputError(
+            "`model` applies a finished model, so `method`, `params` and `save` cannot apply. Leave them out."
+        )
+    else:
+        fitted = model if isinstance(model, Model) else load_model(model)
+        result = fitted.predict(data, labels, min_confidence=min_confidence, coverage=coverage, seed=seed, **options)
+    if save:
+        fitted.save(save)
+        result.outcome.overview.notes.append(f"Saved the model to {save}.")
+    if export_features:
+        result.outcome.overview.notes += [
+            *write_table(result.features(), export_features),
+            f"Wrote the features to {export_features}.",
+        ]
+    return result

@@ -105,14 +105,14 @@ def loaded_for_sheet(
     data: str, labels: str | None, settings: dict[str, Any], out: str | None, *, one_class_ok: bool = False
 ) -> tuple[Any, Any, dict[str, Any]]:
     """The arguments of a verb that answers for each unlabelled node, once it is known that a workbook can hold them."""
-    if not (out and out.lower().endswith(".xlsx")):
+    if not (out and out.lower().endswith(".xlsx")) or settings.get("model"):
         return data, labels, settings
-    from nodelabel.dataset.load import load_labelled
+    from nodelabel.dataset.load import load_target
     from nodelabel.dataset.options import ReadOptions
     from nodelabel.io.formats.output import check_sheet_size
 
     reading: Any = {name: value for name, value in settings.items() if name in ReadOptions.__annotations__}
-    dataset, known = load_labelled(data, labels, reading, one_class_ok=one_class_ok)
+    dataset, known = load_target(data, labels, reading, one_class_ok=one_class_ok)
     check_sheet_size(out, dataset.network.size - len(known))
     return dataset, known, {name: value for name, value in settings.items() if name not in reading}
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from nodelabel.cli import options
-from nodelabel.cli.output import deliver, loaded_for_sheet
+from nodelabel.cli.output import check_destinations, deliver, loaded_for_sheet
 
 if TYPE_CHECKING:
     from nodelabel.results.result import Result
@@ -19,6 +19,19 @@ if TYPE_CHECKING:
 @click.option("--method", "-m", default="auto", metavar="M", help="auto (default), vote, harmonic, poisson, link, ...")
 @click.option(
     "--min-confidence", type=click.FloatRange(0, 1), default=0.0, help="Leave more doubtful nodes unanswered."
+)
+@click.option(
+    "--coverage",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="Add sets of classes that hold the truth this often, or set that for a number's interval (0.9).",
+)
+@click.option("--save", metavar="FILE", callback=options.not_a_dash, help="Keep the fitted model in this file.")
+@click.option("--model", metavar="FILE", help="Apply this saved model, and fit nothing.")
+@click.option(
+    "--export-features",
+    metavar="FILE",
+    callback=options.not_a_dash,
+    help="Write the columns that auto used, for a model of your own.",
 )
 @click.option("--explain", metavar="NODE", help="Instead, give the detail behind one node's answer.")
 @click.option("--audit", is_flag=True, help="Instead, list the known labels likeliest to be wrong.")
@@ -54,6 +67,7 @@ def command(
             return result.explain(explain)
         return result.audit() if audit else result.suggest(suggest) if suggest else result
 
-    inputs = [data, labels, settings["attributes"], settings["aliases"]]
+    inputs = [data, labels, settings["attributes"], settings["aliases"], settings["model"]]
+    check_destinations([None if out == "-" else out, report, settings["save"], settings["export_features"]], inputs)
     graph_formats = () if instead else (".graphml", ".gexf")
     deliver(compute, inputs=inputs, out=out, as_json=as_json, report=report, more_formats=graph_formats)

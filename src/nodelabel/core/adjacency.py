@@ -21,7 +21,10 @@ WIDE = 32  # columns from which whole rows are best added as vectors
 
 @dataclass(frozen=True, eq=False)
 class Adjacency:
-    """A square CSR matrix: rows sorted by column, no repeats, no diagonal, weights above zero."""
+    """A square CSR matrix: rows sorted by column, no repeats, no diagonal, weights above zero.
+
+    Blocks that are not square, from `among` and `rectangular`, serve only for products.
+    """
 
     indptr: Ints  # int64
     indices: Ints  # int32
@@ -31,6 +34,12 @@ class Adjacency:
     def from_edges(cls, size: int, source: Ints, target: Ints, weight: Floats | None, *, symmetric: bool) -> Adjacency:
         """Repeated edges add up; self-loops and zero weights are left out."""
         return cls(*build_csr(size, source, target, weight, symmetric))
+
+    @classmethod
+    def rectangular(cls, height: int, width: int, rows: Ints, columns: Ints, weight: Floats | None) -> Adjacency:
+        """Repeated entries add up."""
+        indptr, indices, weights = build_csr(int(height + width), rows, columns + height, weight, False)
+        return cls(indptr[: height + 1], indices - np.int32(height), weights)
 
     @property
     def size(self) -> int:
@@ -65,9 +74,16 @@ class Adjacency:
         return Adjacency(self.indptr, self.indices, weights)
 
     def unweighted(self) -> Adjacency:
-        return self if (self.weights == 1).all() else self.with_weights(np.ones(len(self.indices)))
+        return self if self._is_unweighted else self.with_weights(np.ones(len(self.indices)))
 
-    def transposed(self) -> Adjacency:
+    @cached_property
+    def _is_unweighted(self) -> bool:
+        return bool((self.weights == 1).all())
+
+    def transposed(self, width: int | None = None) -> Adjacency:
+        """A block that is not square needs its `width`."""
+        if width is not None:
+            return Adjacency.rectangular(width, self.size, self.indices, self.rows(), self.weights)
         return Adjacency.from_edges(self.size, self.indices, self.rows(), self.weights, symmetric=False)
 
     def to_scipy(self) -> csr_array:
@@ -76,13 +92,13 @@ class Adjacency:
         indptr = self.indptr.astype(np.int32) if len(self.indices) < 2**31 else self.indptr
         return csr_array((self.weights, self.indices, indptr), shape=(self.size, self.size))
 
-    def among(self, nodes: Ints, columns: Ints | None = None) -> Adjacency:
+    def among(self, nodes: Ints, columns: Ints | None = None, width: int | None = None) -> Adjacency:
         """The rows and columns of `nodes`, numbered from 0. Rows stay sorted only if `nodes` is.
 
-        With `columns` of its own, the block is not square, and serves only for products.
+        The block may have `columns` of its own. To cut one that is not square, give its `width`.
         """
         columns = nodes if columns is None else columns
-        number = np.full(self.size, -1, np.int32)
+        number = np.full(self.size if width is None else width, -1, np.int32)
         number[columns] = np.arange(len(columns))
         indptr = np.zeros(len(nodes) + 1, np.int64)
         blocks = even_blocks(len(nodes), len(self.indices) / max(self.size, 1))

@@ -23,12 +23,13 @@ class Numeric:
     """Measurements or dates, with NaN where missing."""
 
     values: Floats
+    is_date: bool = False  # then in UTC epoch microseconds
 
     def take(self, nodes: Ints) -> Numeric:
-        return Numeric(self.values[nodes])
+        return replace(self, values=self.values[nodes])
 
     def blanked(self, marked: Bools) -> Numeric:
-        return Numeric(np.where(marked, np.nan, self.values))
+        return replace(self, values=np.where(marked, np.nan, self.values))
 
     def as_numbers(self) -> Floats:
         """One number for each node, for checks that treat all columns alike: NaN is missing, and 0 is nothing."""

@@ -8,40 +8,24 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, event
-from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
-from numba.core.runtime.nrt import rtsys
 from numba.extending import intrinsic
 
 from nodelabel.core.progress import progress
 
-# Here, because other threads wait for an import. Setting up from two threads at once can deadlock Numba.
-rtsys.initialize(cpu_target.target_context)
 
-
-def dispatcher(function: Callable[..., Any], fastmath: set[str]) -> Any:
+def dispatcher(function: Callable[..., Any], fastmath: set[str], cache: bool) -> Any:
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     compiled: Any = numba.njit(fastmath=fastmath or False, **options)(function)
-    with suppress(RuntimeError):  # neither the install folder nor the user's cache folder can be written
-        compiled.enable_caching()
-        compiled._cache = _QuickCache(function)
+    if cache:
+        with suppress(RuntimeError):  # neither the install folder nor the user's cache folder can be written
+            compiled.enable_caching()
     return compiled
 
 
 def type_of(callee: Any) -> Any:
     cpu_target.typing_context.refresh()
     return cpu_target.typing_context.resolve_value_type(callee)
-
-
-class _QuickCache(FunctionCache):
-    """Before it reads a cached kernel, Numba imports all that it could compile. Running one needs only its runtime."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh = lambda: None  # no other thread compiles meanwhile
-        try:
-            return super().load_overload(sig, target_context)
-        finally:
-            del target_context.refresh
 
 
 class _CompileProgress(event.Listener):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from itertools import islice
+from numbers import Real
 
 
 class NodelabelError(Exception):
@@ -38,3 +39,15 @@ def counted(count: int, plural: str) -> str:
     """
     singular = _IRREGULAR.get(plural) or re.sub(r"(?<=as|ss)es\b|(?<!s)s\b", "", plural, count=1)
     return f"{count:,} {singular if count == 1 else plural}"
+
+
+def check_count(name: str, value: object) -> int:
+    """A whole number from 1, which may be written as 10.0."""
+    if not isinstance(value, Real) or not (float(value) >= 1 and float(value).is_integer()):
+        raise InputError(f"`{name}` is {value!r}. Give a whole number: 1 or more.")
+    return int(float(value))
+
+
+def check_share(name: str, value: object, *, ends_ok: bool) -> None:
+    if value is not None and not (isinstance(value, Real) and (0 < float(value) < 1 or (ends_ok and value in (0, 1)))):
+        raise InputError(f"`{name}` is {value!r}. Give a fraction {'from 0 to 1' if ends_ok else 'between 0 and 1'}.")

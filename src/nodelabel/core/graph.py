@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
@@ -29,7 +29,32 @@ class Features:
 
     values: Floats
     names: tuple[str, ...]
-    phrases: tuple[tuple[str, str], ...]  # for each column, what a low and a high value say of a node
+    phrases: tuple[tuple[str, str], ...]  # what a low and a high value say of a node; empty if no reason should
+    origins: tuple[str, ...] = ()  # for activity, the log's own column behind each feature, or nothing
+
+    @classmethod
+    def unworded(cls, values: Floats, names: Sequence[str]) -> Features:
+        return cls(values, tuple(names), (("", ""),) * len(names))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Features]) -> Features:
+        """Side by side, in single precision. Where a name repeats, the later ones are marked."""
+        names: dict[str, None] = {}
+        for name in (name for part in parts for name in part.names):
+            while name in names:
+                name += "'"
+            names[name] = None
+        values = np.hstack([part.values for part in parts], dtype=np.float32)
+        return cls(values, tuple(names), sum((part.phrases for part in parts), ()))
+
+    def take(self, rows: Ints, names: Sequence[str]) -> Features:
+        """These rows and columns. A column that is not here comes out missing."""
+        if tuple(names) == self.names:
+            return replace(self, values=self.values.take(rows, axis=0))
+        place = {name: index for index, name in enumerate(self.names)}
+        order = [place.get(name, -1) for name in names]
+        values = np.column_stack([self.values[rows], np.full(len(rows), np.nan, np.float32)])[:, order]
+        return Features(values, tuple(names), tuple((*self.phrases, ("", ""))[index] for index in order))
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,11 +104,17 @@ class Records(Protocol):
     def features(self, ids: pa.Array) -> Features:
         """Activity features, one row for each of `ids`."""
 
+    def first_seen(self, ids: pa.Array) -> Floats:
+        """The time of each node's first record, or NaN."""
+
+    def without(self, columns: Collection[str]) -> Records:
+        """The same records, whose features make no use of these columns."""
+
     def relations(self, ids: pa.Array) -> tuple[Relation, ...]:
         """The records that have a time, in order of time, with nodes numbered by their place in `ids`."""
 
 
-class _Scratch(dict[Hashable, Any]):
+class _Scratch(dict[object, Any]):
     """Comes out empty when a graph is copied deeply or sent to another process."""
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
@@ -103,14 +134,14 @@ class Graph:
     records: Records | None = None
     kinds: Kinds | None = field(default=None, kw_only=True)  # None where all nodes are of one kind
     relations: tuple[Relation, ...] = field(default=(), kw_only=True)  # empty where `network` says it all
-    _results: dict[Hashable, Any] = field(default_factory=_Scratch, init=False, repr=False)
-    _locks: dict[Hashable, threading.Lock] = field(default_factory=_Scratch, init=False, repr=False)
+    _results: dict[object, Any] = field(default_factory=_Scratch, init=False, repr=False)
+    _locks: dict[object, threading.Lock] = field(default_factory=_Scratch, init=False, repr=False)
 
     @property
     def size(self) -> int:
         return self.network.size
 
-    def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+    def cached(self, key: object, compute: Callable[[], Value]) -> Value:
         """Do work that needs no labels once for each graph, however many fits or threads ask for it."""
         with self._locks.setdefault(key, threading.Lock()):
             if key not in self._results:

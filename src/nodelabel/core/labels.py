@@ -39,6 +39,11 @@ class Labels(Known):
     def counts(self) -> Ints:
         return np.bincount(self.codes, minlength=len(self.classes))
 
+    def against_the_rest(self, code: int) -> Labels:
+        """Code 1 is for the nodes of this class."""
+        name = self.classes[code]
+        return Labels(self.nodes, (self.codes == code).astype(np.int64), (f"not {name}", name), times=self.times)
+
     def per_node(self, size: int) -> Ints:
         """Each node's class code, or -1: the form that kernels take."""
         codes = np.full(size, -1, np.int32)

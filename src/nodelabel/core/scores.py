@@ -15,6 +15,8 @@ class Scores:
 
     `shares` is (nodes, classes), not negative, and each row sums to 1. Where `has_evidence` is false
     the row is uniform. Shares rank the classes; they need not be calibrated.
+
+    For several labels a node, each share stands by itself. For numbers, the one column holds the number.
     """
 
     shares: Floats

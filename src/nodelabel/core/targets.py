@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import numpy as np
+
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.labels import Known, Labels
 
@@ -19,6 +21,11 @@ class LabelSets(Known):
     @property
     def counts(self) -> Ints:
         return self.member.sum(axis=0)
+
+    def against_the_rest(self, code: int) -> Labels:
+        """Code 1 is for the nodes that have this label."""
+        name = self.classes[code]
+        return Labels(self.nodes, self.member[:, code].astype(np.int64), (f"not {name}", name), times=self.times)
 
 
 @dataclass(frozen=True, eq=False)

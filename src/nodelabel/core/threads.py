@@ -47,14 +47,12 @@ def thread_map(function: Callable[[Item], Value], items: Iterable[Item]) -> list
     return list(_pool(threads, os.getpid()).map(function, items))
 
 
-def side_by_side(first: Callable[[], Value], second: Callable[[], Value]) -> tuple[Value, Value]:
-    """Run two long jobs at once. Both may use `thread_map`, and each fills the cores that the other leaves idle."""
+def two_at_a_time(function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
+    """`map` for long jobs. They may use `thread_map`, and each fills the cores that the other leaves idle."""
     if thread_count() == 1 or _is_worker():
-        return first(), second()
-    thread = ThreadPoolExecutor(1)
-    pending = thread.submit(second)
-    thread.shutdown(wait=False)
-    return first(), pending.result()
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(function, items))
 
 
 def _is_worker() -> bool:

@@ -135,6 +135,8 @@ def table_columns(table: Table, node: str, dataset: Dataset, options: ReadOption
             problem = f"its {name!r} differs from row {table.row_number(first[clashes[0]])}, the same node. Keep one."
             raise table.error(int(clashes[0]), problem)
     columns = _numeric_columns(numbers, rows) | {name: columns[name] for name in columns if name not in unshared}
+    for name in filter(lambda name: name in columns and _is_dated(table, name), numbers):
+        columns[name] = Numeric(columns[name].as_numbers(), is_date=True)
     if not columns:
         raise InputError(f"{table.name} has no attribute that two nodes share or that is a number. Check the file.")
     if unshared:
@@ -181,12 +183,10 @@ def _is_free_text(text: pa.ChunkedArray) -> bool:
 
 def _measurements(table: Table, column: str, dataset: Dataset, options: ReadOptions) -> Floats | None:
     """None for words, and for codes that look like numbers. One odd cell among numbers is a slip, and is refused."""
-    kind = table.arrow[column].type
-    if not (pa.types.is_floating(kind) or pa.types.is_integer(kind)):
-        if holds_dates(table, column):
-            return _times(table, column, options)
-        if not table.is_numeric(column):
-            return None
+    if _is_dated(table, column):
+        return _times(table, column, options)
+    if not _is_typed_as_numbers(table, column) and not table.is_numeric(column):
+        return None
     try:
         values = table.numbers(column)
     except InputError:
@@ -198,6 +198,14 @@ def _measurements(table: Table, column: str, dataset: Dataset, options: ReadOpti
     if np.isinf(values).any():
         raise table.error(int(np.isinf(values).argmax()), f"the column {column!r} is infinite. Correct it.")
     return values
+
+
+def _is_typed_as_numbers(table: Table, column: str) -> bool:
+    return bool(pa.types.is_floating(kind := table.arrow[column].type) or pa.types.is_integer(kind))
+
+
+def _is_dated(table: Table, column: str) -> bool:
+    return not _is_typed_as_numbers(table, column) and holds_dates(table, column)
 
 
 def _times(table: Table, column: str, options: ReadOptions) -> Floats:

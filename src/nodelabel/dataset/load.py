@@ -12,6 +12,7 @@ from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
+from nodelabel.core.targets import Target
 from nodelabel.dataset.aliases import load_aliases
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.edge_data import read_network
@@ -32,9 +33,32 @@ def load(data: Source, **options: Unpack[ReadOptions]) -> Dataset:
 def load_labelled(
     data: Source, labels: Source, options: ReadOptions, *, one_class_ok: bool = False
 ) -> tuple[Dataset, Labels]:
+    """For the verbs that take one class a node, without times."""
+    dataset, target = load_target(data, labels, options, one_class_ok=one_class_ok)
+    if not isinstance(target, Labels) or target.times is not None:
+        raise InputError(
+            "This command needs one class for each node, without times. For classes, add `task='classes'`."
+        )
+    return dataset, target
+
+
+def load_for_model(
+    data: Source, labels: Source, options: ReadOptions, like: Target, directed: bool
+) -> tuple[Dataset, Target | None]:
+    """For a saved model, whose labels are `like` these. It may be given few of them, or none."""
+    if options.get("directed") is None and not isinstance(data, Dataset | Network):
+        options = {**options, "directed": directed}
+    if labels is None and options.get("label_column") is None:
+        return load(data, **options), None
+    return load_target(data, labels, options, one_class_ok=True)
+
+
+def load_target(
+    data: Source, labels: Source, options: ReadOptions, *, one_class_ok: bool = False
+) -> tuple[Dataset, Target]:
     """The dataset and its known labels. Without `labels`, they come from a node attribute of the graph."""
     dataset = _read(data, options)
-    if isinstance(labels, Labels):
+    if isinstance(labels, Target):
         return _with_attributes(dataset, options), labels
     source, notes = _own_labels(dataset, options) if labels is None else (labels, [])
     found = read_labels(source, dataset, options, list_ok=one_class_ok)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -44,6 +44,7 @@ class LogRecords:
     directed: bool
     min_messages: int
     nodes: Ints | None = None
+    unused: frozenset[str] = frozenset()  # columns that give no features
 
     def restrict(self, ids: pa.Array | None, window: Window | None) -> LogRecords:
         from nodelabel.records.deliveries import overlap
@@ -75,11 +76,21 @@ class LogRecords:
         from nodelabel.records.activity import activity_features
 
         with self.opened(deliveries) as deliveries:
-            names, columns, low, high = zip(*activity_features(deliveries), strict=True)
+            kept = (feature for feature in activity_features(deliveries) if feature.origin not in self.unused)
+            names, columns, low, high, origins = zip(*kept, strict=True)
         numbers = self._numbers(ids)
         values = np.column_stack(columns).take(numbers, axis=0, mode="clip")
         values[numbers == len(self.log.ids)] = np.nan
-        return Features(values, names, tuple(zip(low, high, strict=True)))
+        return Features(values, names, tuple(zip(low, high, strict=True)), origins)
+
+    def first_seen(self, ids: pa.Array) -> Floats:
+        from nodelabel.records.timeline import first_times
+
+        with self.opened() as deliveries:
+            return np.append(first_times(deliveries), np.nan)[self._numbers(ids)]
+
+    def without(self, columns: Collection[str]) -> LogRecords:
+        return replace(self, unused=self.unused | set(columns))
 
     def relations(self, ids: pa.Array) -> tuple[Relation, ...]:
         from nodelabel.records.timeline import timeline

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from nodelabel.core.adjacency import Adjacency
-from nodelabel.core.arrays import Floats
+from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.jit import prefetch_to_write, vector_kernel
 from nodelabel.core.progress import progress
 from nodelabel.core.threads import even_blocks, row_blocks, run_blocks
@@ -138,6 +138,14 @@ def _ratio(top: Floats, bottom: Floats) -> Floats:
 
 
 # A tuple's length is part of its type, so `width` unrolls the inner loops. An empty one stands for any width.
+def harmonic_extension(adjacency: Adjacency, known: Ints, values: Floats, tolerance: float, max_steps: int) -> Floats:
+    """Each other node gets the weighted mean of its neighbours. `values` must be zero but at the `known` nodes."""
+    free = np.setdiff1d(np.flatnonzero(adjacency.degrees), known, assume_unique=True)
+    system, extended = Laplacian(adjacency.among(free), adjacency.strengths[free]), np.zeros_like(values)
+    extended[free] = system.solve((adjacency @ values)[free].astype(np.float64), tolerance, max_steps).values
+    return extended
+
+
 @vector_kernel
 def _turn(
     start: int,

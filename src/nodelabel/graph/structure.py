@@ -20,40 +20,35 @@ def structural_features(network: Network) -> Features:
     ties = adjacency.unweighted()
     degree = adjacency.degrees.astype(np.float64)
     divisor = np.maximum(degree, 1)
-    columns = {"degree": (np.log1p(degree), "has few contacts", "has many contacts")}
+    columns: dict[str, tuple[Floats, str, str]] = {"degree": (degree, "has few contacts", "has many contacts")}
     if network.weighted:
-        mean_weight = adjacency.strengths / divisor / adjacency.weights.min()
-        columns["total weight"] = np.log1p(mean_weight * degree), "has little traffic", "has much traffic"
-        columns["mean weight"] = np.log1p(mean_weight), "has weak ties", "has strong ties"
+        columns["total weight"] = adjacency.strengths, "has little traffic", "has much traffic"
+        columns["mean weight"] = adjacency.strengths / divisor, "has weak ties", "has strong ties"
     if network.outgoing and network.incoming:
-        sent, received = network.outgoing.degrees, network.incoming.degrees
-        columns["out-degree"] = np.log1p(sent), "links to few others", "links to many others"
-        columns["in-degree"] = np.log1p(received), "has few links coming in", "has many links coming in"
-        columns["out share"] = (
-            (sent + 0.5) / (sent + received + 1),
-            "has a large share of incoming links",
-            "has a large share of outgoing links",
-        )
+        sent, received = network.outgoing.degrees.astype(float), network.incoming.degrees.astype(float)
+        columns["out-degree"] = sent, "links to few others", "links to many others"
+        columns["in-degree"] = received, "has few links coming in", "has many links coming in"
+        outgoing = (sent + 0.5) / (sent + received + 1)
+        columns["out share"] = outgoing, "has mostly incoming links", "has mostly outgoing links"
         columns["reciprocity"] = (sent + received - degree) / divisor, "has one-way links", "has mutual links"
-        standing = np.log(pagerank(network.outgoing, network.incoming))
+        standing = pagerank(network.outgoing, network.incoming)
         columns["directed PageRank"] = standing, "is the end of few paths", "is the end of many paths"
-    columns["PageRank"] = np.log(pagerank(ties, ties)), "is peripheral", "is central"
-    columns["coreness"] = np.log1p(coreness(adjacency)), "sits outside the dense core", "sits in the dense core"
-    columns["clustering"] = clustering(adjacency), "has contacts who are strangers", "has contacts who know each other"
+    columns["PageRank"] = pagerank(ties, ties), "is peripheral", "is central"
+    columns["coreness"] = coreness(adjacency).astype(float), "sits outside the dense core", "sits in the dense core"
+    columns["clustering"] = clustering(adjacency), "few of its contacts are linked", "many of its contacts are linked"
     own = np.column_stack([values for values, _, _ in columns.values()])
-    around = ties @ own / divisor[:, None]
-    names = [*columns, *(f"contacts' {name}" for name in columns)]
-    phrases = [(low, high) for _, low, high in columns.values()]
-    phrases += [(f"its typical contact {low}", f"its typical contact {high}") for _, low, high in columns.values()]
-    further = ties @ np.column_stack([own[:, 0] ** 2, around[:, 0], 1 / divisor]) / divisor[:, None]
-    further[:, 0] = np.sqrt(np.maximum(further[:, 0] - around[:, 0] ** 2, 0)).round(6)
+    # These have heavy tails, so their means are taken on a log scale.
+    logs = np.log1p(own / [adjacency.weights.min() if "weight" in name else 1 for name in columns], dtype=np.float32)
+    divisor = divisor.astype(np.float32)
+    around = ties @ logs / divisor[:, None]
+    further = ties @ np.column_stack([logs[:, 0] ** 2, around[:, 0], 1 / divisor]) / divisor[:, None]
+    further[:, 0] = np.sqrt(np.maximum(further[:, 0] - around[:, 0] ** 2, 0)).round(2)
+    names = [f"contacts' {name}" for name in columns]
     names += ["spread of contacts' degree", "degree two steps away", "share of contacts' attention"]
-    phrases += [
-        ("its contacts are alike in degree", "its contacts differ widely in degree"),
-        ("lies in a sparse region", "lies in a dense region"),
-        ("its contacts have many others", "its contacts have few others"),
-    ]
-    return Features(np.hstack([own, around, further]), tuple(names), tuple(phrases))
+    phrases = tuple((low, high) for _, low, high in columns.values())
+    return Features.joined(
+        [Features(own, tuple(columns), phrases), Features.unworded(np.hstack([around, further]), names)]
+    )
 
 
 def pagerank(outgoing: Adjacency, incoming: Adjacency, damping: float = 0.85) -> Floats:

@@ -16,7 +16,7 @@ from nodelabel.core.graph import Features
 from nodelabel.core.labels import Labels
 from nodelabel.core.scores import Scores
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.methods.classifiers import Classifier, Grid, train
+from nodelabel.methods.classifiers import IMPORTS, Classifier, Grid, train
 from nodelabel.validation.normal_scores import NormalScores
 
 TALK_FEATURES = 23
@@ -36,6 +36,7 @@ class Activity:
     classifier: Any = "forest"
     features: str = "all"
     tune: bool = True
+    imports: ClassVar[tuple[str, ...]] = (*IMPORTS, "sklearn.ensemble", "sklearn.linear_model", "sklearn.tree")
 
     @property
     def name(self) -> str:

@@ -18,6 +18,7 @@ INNER_FOLDS = 3
 MOST_TUNING_ROWS = 5_000
 
 Grid = Mapping[str, Sequence[Any]]
+IMPORTS = ("sklearn.model_selection",)  # for a caller that fits on several threads to load beforehand
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,9 +13,9 @@ from nodelabel.core.errors import InputError
 from nodelabel.core.labels import Labels
 from nodelabel.core.scores import Scores
 from nodelabel.core.threads import thread_map
+from nodelabel.core.wording import phrase
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.methods.tree_method import TreeMethod
-from nodelabel.methods.wording import phrase
 from nodelabel.methods.wta import Line, WeightedTree
 
 

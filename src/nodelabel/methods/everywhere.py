@@ -10,8 +10,8 @@ from nodelabel.core.errors import InputError
 from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
 from nodelabel.core.scores import Scores
-from nodelabel.methods.neighbours import agreeing_neighbours
-from nodelabel.methods.wording import joined, percent, phrase, spoken, tally
+from nodelabel.core.wording import joined, percent, phrase, spoken, tally
+from nodelabel.graph.neighbours import agreeing_neighbours
 
 
 def check_solver_limits(tolerance: float, max_steps: int) -> None:

@@ -13,12 +13,12 @@ from nodelabel.core.jit import kernel
 from nodelabel.core.labels import Labels
 from nodelabel.core.scores import Scores
 from nodelabel.core.threads import even_blocks, run_blocks
+from nodelabel.core.wording import phrase
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.trees.forest import Forest
 from nodelabel.graph.trees.laplacian_kernel import TreeKernel, add_term, evaluate, look_ahead
 from nodelabel.graph.trees.numbers import wide
 from nodelabel.methods.tree_method import TreeMethod
-from nodelabel.methods.wording import phrase
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,12 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.graph.laplacian import DRAFT_TOLERANCE, Laplacian
+from nodelabel.graph.laplacian import DRAFT_TOLERANCE, Laplacian, harmonic_extension
+from nodelabel.graph.neighbours import neighbour_votes
 from nodelabel.methods.everywhere import MassEverywhere, check_solver_limits
-from nodelabel.methods.neighbours import neighbour_votes
 
 FEW_LABELS = 0.1
 LARGEST_MASS_ERROR = 0.01
@@ -41,6 +42,14 @@ class Harmonic:
 
     def fit(self, dataset: Dataset, labels: Labels, rng: np.random.Generator) -> MassEverywhere:
         return self.fit_warm(dataset, labels, None)
+
+    def averages(self, dataset: Dataset, known: Ints, values: Floats) -> tuple[Floats, Floats]:
+        """Over the labelled nodes that a random walk meets first."""
+        centre, spread = values.mean(axis=0), np.maximum(values.std(axis=0), 1e-300)  # the tolerance is relative
+        placed = np.zeros((dataset.size, values.shape[1] + 1))
+        placed[known] = np.column_stack([(values - centre) / spread, np.ones(len(known))])
+        sums = harmonic_extension(dataset.network.adjacency, known, placed, self.tolerance, self.max_steps)
+        return sums[:, :-1] * spread + sums[:, -1:] * centre, sums[:, -1]
 
     def fit_warm(self, dataset: Dataset, labels: Labels, earlier: MassEverywhere | None) -> MassEverywhere:
         network, adjacency = dataset.network, dataset.network.adjacency

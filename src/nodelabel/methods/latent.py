@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -13,13 +13,13 @@ from nodelabel.core.errors import InputError
 from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
 from nodelabel.core.scores import Scores
+from nodelabel.core.wording import phrase, spoken, tally
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.latent.model import Settings
 from nodelabel.graph.latent.placement import Placement, project
 from nodelabel.graph.latent.space import Space, space_of
-from nodelabel.methods.classifiers import Classifier, train
+from nodelabel.methods.classifiers import IMPORTS, Classifier, train
 from nodelabel.methods.registry import LATENT_MODELS
-from nodelabel.methods.wording import phrase, spoken, tally
 
 CANDIDATE_DIMS = (2, 4, 8, 16)
 FOLDS = 5
@@ -41,6 +41,7 @@ class Latent:
     effects: bool = False
     optimiser: str = "auto"
     seed: int = 0
+    imports: ClassVar[tuple[str, ...]] = (*IMPORTS, "sklearn.discriminant_analysis", "sklearn.neighbors", "sklearn.svm")
 
     def fit(self, dataset: Dataset, labels: Labels, rng: np.random.Generator) -> LatentClassifier:
         check_classifier(self.classifier)

@@ -13,7 +13,7 @@ from nodelabel.core.labels import Labels
 from nodelabel.core.threads import one_blas_thread
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.methods.everywhere import MassEverywhere
-from nodelabel.validation.log_linear import softmax
+from nodelabel.validation.losses import softmax
 
 STEPS_REMEMBERED = 5
 

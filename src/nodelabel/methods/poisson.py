@@ -11,7 +11,7 @@ from nodelabel.core.network import Network
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.laplacian import DRAFT_TOLERANCE, Laplacian, Solution
 from nodelabel.methods.everywhere import MassEverywhere, check_solver_limits
-from nodelabel.validation.log_linear import softmax
+from nodelabel.validation.losses import softmax
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,10 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 import pyarrow as pa
 
-from nodelabel.core.arrays import Ints
+from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.labels import Labels
 from nodelabel.core.scores import Scores
+from nodelabel.core.targets import Target
 from nodelabel.dataset.dataset import Dataset
 
 
@@ -25,6 +26,21 @@ class Fitted(Protocol):
 class Predictor(Protocol):
     def fit(self, dataset: Dataset, labels: Labels, rng: np.random.Generator) -> Fitted:
         """Learn from the visible labels. Raise NotApplicableError if the dataset is of the wrong kind."""
+
+
+@runtime_checkable
+class TakesAnyTarget(Protocol):
+    """Its `fit` also takes several labels, numbers and labels with times, and the rows that are `asked` for."""
+
+    takes_any_target: bool
+
+
+@runtime_checkable
+class Averages(Protocol):
+    """A predictor with a natural form for numbers, which also serves for several labels."""
+
+    def averages(self, dataset: Dataset, known: Ints, values: Floats) -> tuple[Floats, Floats]:
+        """At every node, a weighted sum of the `known` nodes' rows of `values`, and the sum of the weights."""
 
 
 @runtime_checkable
@@ -63,7 +79,7 @@ class HasWarnings(Protocol):
 
 @runtime_checkable
 class AssessesItself(Protocol):
-    def held_out(self) -> tuple[Labels, Scores]:
+    def held_out(self) -> tuple[Target, Scores]:
         """Some known labels, and the scores that each got while hidden. All its scores are calibrated."""
 
 

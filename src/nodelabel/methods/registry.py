@@ -23,7 +23,7 @@ LATENT_MODELS = ("svm", "lda")
 
 # name: (module, class, the fields that the name fixes)
 _BUILT_IN: dict[str, tuple[str, str, dict[str, Any]]] = {
-    "auto": ("auto.predictor", "Auto", {}),
+    "auto": ("auto", "Auto", {}),
     **{name: (name, name.title(), {}) for name in ("vote", "harmonic", "spreading", "poisson", "link")},
     "vote-unweighted": ("vote", "Vote", {"weighted": False}),
     **{f"wta-{tree}": ("wta", "WeightedTree", {"tree": tree}) for tree in TREES},

@@ -8,13 +8,13 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 
-from nodelabel.core.arrays import Ints
+from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
 from nodelabel.core.scores import Scores
+from nodelabel.core.wording import joined, percent, phrase, spoken, tally
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.methods.neighbours import agreeing_neighbours, neighbour_votes
-from nodelabel.methods.wording import joined, percent, phrase, spoken, tally
+from nodelabel.graph.neighbours import agreeing_neighbours, neighbour_votes
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,14 @@ class Vote:
 
     def fit(self, dataset: Dataset, labels: Labels, rng: np.random.Generator) -> FittedVote:
         return FittedVote(dataset.network, labels.per_node(dataset.network.size), labels.classes, self.weighted)
+
+    def averages(self, dataset: Dataset, known: Ints, values: Floats) -> tuple[Floats, Floats]:
+        """Over each node's labelled neighbours."""
+        adjacency = dataset.network.adjacency
+        placed = np.zeros((dataset.size, values.shape[1] + 1))
+        placed[known] = np.column_stack([values, np.ones(len(known))])
+        sums = (adjacency if self.weighted else adjacency.unweighted()) @ placed
+        return sums[:, :-1], sums[:, -1]
 
 
 @dataclass(frozen=True)

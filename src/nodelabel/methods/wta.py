@@ -12,10 +12,10 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.jit import kernel
 from nodelabel.core.labels import Labels
 from nodelabel.core.scores import Scores
+from nodelabel.core.wording import phrase
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.graph.trees.forest import Forest
 from nodelabel.methods.tree_method import TreeMethod, naming
-from nodelabel.methods.wording import phrase
 
 BEFORE, AFTER = 0, 1
 

@@ -22,6 +22,7 @@ class Feature(NamedTuple):
     values: Floats  # for each of the log's ids; NaN where undefined
     low: str  # what a low value says of a node
     high: str
+    origin: str = ""  # the log's own column that it is made from
 
 
 class _Totals(dict[str, Floats]):
@@ -123,7 +124,7 @@ def _of_amounts(t: _Totals, log: Transactions) -> Iterator[Feature]:
             measures |= {how.title(): t[f"{way}_{column}_{how}"] for how in ("mean", "min", "max")}
             for (how, values), word in zip(measures.items(), ("total", "mean", "least", "greatest"), strict=True):
                 phrase = f"{word} {words} {done}"
-                yield Feature(f"{title}{way.title()}{how}", values, f"has a low {phrase}", f"has a high {phrase}")
+                yield Feature(f"{title}{way.title()}{how}", values, f"has a low {phrase}", f"has a high {phrase}", name)
 
 
 def _mean_delay(t: _Totals, name: str) -> Floats:

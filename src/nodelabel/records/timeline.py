@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import narwhals as nw
 import numpy as np
 
+from nodelabel.core.arrays import Floats
 from nodelabel.core.graph import Relation
 from nodelabel.records.deliveries import Deliveries
 
@@ -22,3 +24,13 @@ def timeline(deliveries: Deliveries, directed: bool) -> Iterator[Relation]:
         filled = {name: values for name, values in amounts.items() if not np.isnan(values).all()}
         ends = columns["sender"][rows], columns["recipient"][rows]
         yield Relation(name, *ends, amounts.get(log.weight or ""), directed, columns["time"][rows], filled)
+
+
+def first_times(deliveries: Deliveries) -> Floats:
+    """For each of the log's ids, the time of its first record, or NaN."""
+    rows, first = deliveries.delivered.filter(deliveries.dated), np.full(len(deliveries.log.ids), np.nan)
+    for end in ("sender", "recipient"):
+        earliest = deliveries.engine.collect(rows.group_by(end).agg(nw.col("time").min()))
+        nodes = np.asarray(earliest[end])
+        first[nodes] = np.fmin(first[nodes], np.asarray(earliest["time"]))
+    return first

@@ -13,8 +13,8 @@ import pyarrow as pa
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.graph import Relation
 from nodelabel.core.network import Network
+from nodelabel.core.wording import spoken
 from nodelabel.graph.ties import ties_between
-from nodelabel.methods.wording import spoken
 from nodelabel.report.maps import Colouring, NodeMap
 from nodelabel.report.sampling import some_of
 from nodelabel.report.table import Review, Table, columns_of

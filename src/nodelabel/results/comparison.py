@@ -19,7 +19,7 @@ from nodelabel.study.paper_table import SUFFIXES, PaperTable, legend
 from nodelabel.study.split_tables import splits_table
 from nodelabel.study.standings import AUC_PRIME, ERROR, Measure, Standing, TargetStanding
 from nodelabel.validation.lift import Curves
-from nodelabel.validation.splits import Split
+from nodelabel.validation.splitters import Split
 
 TASKS_BEFORE_AVERAGE = 5  # at a terminal; any more would push the average off the screen
 

@@ -18,6 +18,7 @@ from nodelabel.results.result import FLATTENED, UNLISTED, Result
 
 if TYPE_CHECKING:
     from nodelabel.api.latent_space import LatentSpace
+    from nodelabel.model.answers import Trust
 
 Task = Literal["fit", "project", "drift"]
 _MODELS = {"binary": "the distance model", "poisson": "the Poisson distance model", "mds": "plain MDS"}
@@ -29,14 +30,7 @@ class Classification:
 
     classifier: str
     labelled: int
-    baseline_accuracy: float
-    evidence: dict[str, float]
-    estimated_accuracy: float | None
-    accuracy_interval: tuple[float, float] | None
-    hidden_labels: int = 0
-    accuracy_when_answered: float | None = None
-    hidden_answered: int = 0
-    recall: dict[str, float | None] = field(default_factory=dict)
+    trust: Trust = field(metadata=FLATTENED)
 
 
 @dataclass
@@ -99,11 +93,12 @@ class Embedding(Result):
                 f"Placed {self.placed:,} nodes in {space} ({optimiser}log-likelihood {self.fit.log_likelihood:,.1f})."
             )
         lines = [*self.overview.lines(), line]
-        if (tested := self.classification) and tested.accuracy_interval:
-            low, high = tested.accuracy_interval
+        if (tested := self.classification) and tested.trust.accuracy_interval:
+            low, high = tested.trust.accuracy_interval
             lines.append(
-                f"Estimated accuracy of {tested.classifier}: {tested.estimated_accuracy:.1%} ({low:.1%} to "
-                f"{high:.1%}) on hidden labels of the fitted nodes; the baseline is {tested.baseline_accuracy:.1%}."
+                f"Estimated accuracy of {tested.classifier}: {tested.trust.estimated_accuracy:.1%} ({low:.1%} to "
+                f"{high:.1%}) on hidden labels of the fitted nodes; the baseline is "
+                f"{tested.trust.baseline_accuracy:.1%}."
             )
         if self.saved:
             lines.append(f"Saved the space to {self.saved.saved}.")

@@ -9,12 +9,13 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.core.arrays import Ints
-from nodelabel.core.errors import InputError, examples
+from nodelabel.core.errors import InputError, check_count, examples
 from nodelabel.core.labels import Labels
 from nodelabel.core.seeds import check_seed
+from nodelabel.core.targets import LabelSets
 from nodelabel.io.formats.frames import spell
 from nodelabel.io.spellings import group_spellings
-from nodelabel.validation.splits import Split, random_split
+from nodelabel.validation.splitters import Split, random_split
 
 PROTOCOLS = ("transductive", "inductive", "online")
 ALL_CLASSES = "all"
@@ -59,9 +60,9 @@ class Design:
             raise InputError(f"The training share is {share}. Give a fraction between 0 and 1, such as 0.5.")
         if self.repeats is not None and not 1 <= self.repeats <= MOST_REPEATS:
             raise InputError(f"The number of repeats is {self.repeats}. Give one from 1 to {MOST_REPEATS:,}.")
-        for name, value in (("top", self.top), ("refits", self.refits)):
-            if value is not None and value < 1:
-                raise InputError(f"{name} is {value}, but must be at least 1.")
+        for name in ("top", "refits", "repeats"):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, check_count(name, value))
         check_seed(self.seed)
         if self.target is not None and self.one_vs_rest:
             raise InputError("`target` tests one class against the rest, and `one_vs_rest` each class. Choose one.")
@@ -100,11 +101,10 @@ class Design:
 
 
 def _against_the_rest(labels: Labels, code: int) -> Task:
-    name = labels.classes[code]
-    return Task(name, Labels(labels.nodes, (labels.codes == code).astype(np.int64), (f"not {name}", name)))
+    return Task(labels.classes[code], labels.against_the_rest(code))
 
 
-def target_code(labels: Labels, target: object) -> int:
+def target_code(labels: Labels | LabelSets, target: object) -> int:
     """The class that a user means, by the rule that merges the spellings of a label."""
     *groups, wanted = group_spellings(pa.chunked_array([[*labels.classes, spell(target)]]))[0].tolist()
     if wanted not in groups:

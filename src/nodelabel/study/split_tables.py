@@ -16,7 +16,7 @@ from nodelabel.io.cells import MISSING
 from nodelabel.io.formats.frames import library_of
 from nodelabel.io.ids import number_ids
 from nodelabel.io.table import Table, name_key
-from nodelabel.validation.splits import Split
+from nodelabel.validation.splitters import Split
 
 TRAIN, TEST, UNUSED = 0, 1, 2
 PARTS = {

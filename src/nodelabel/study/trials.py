@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from importlib import import_module
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -19,11 +20,12 @@ from nodelabel.core.progress import progress
 from nodelabel.core.scores import Scores
 from nodelabel.core.threads import thread_map
 from nodelabel.dataset.dataset import Dataset
+from nodelabel.methods.adapters import fit_to
 from nodelabel.methods.protocol import Fitted, Predictor
 from nodelabel.study import protocols
 from nodelabel.study.design import Design, Stream, Task
 from nodelabel.validation import lift, metrics
-from nodelabel.validation.splits import Split
+from nodelabel.validation.splitters import Split
 
 CELLS_AT_ONCE = 2e8  # trials share the threads only while their working arrays, together, stay about this large
 TOP_SHARE = 0.1  # of the test nodes: the k of ALC′ₖ, unless one is given
@@ -103,6 +105,9 @@ class Trials:
                     memory.remember(job, self.done[job])
             advance(1)
 
+        # Two threads that enter one library by different modules can each find the other's half loaded.
+        for module in (module for own in self.predictors.values() for module in getattr(own, "imports", ())):
+            import_module(module)
         with progress("Comparing methods", len(jobs)) as advance:
             with threadpool_limits(1, "blas"):
                 thread_map(attempt, [job for job in jobs if _is_thread_safe(self.predictors[job.method])])
@@ -127,7 +132,7 @@ class Trials:
         notes: list[str] = []
 
         def fit(dataset: Dataset, known: Labels) -> Fitted:
-            fitted = predictor.fit(dataset, known, rng)
+            fitted = fit_to(predictor, dataset, known, rng)
             notes.extend(getattr(fitted, "warnings", ()))
             return fitted
 

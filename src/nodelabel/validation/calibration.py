@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
-from nodelabel.validation.log_linear import Prior, most_probable, softmax
+from nodelabel.core.labels import Labels
+from nodelabel.core.targets import LabelSets
+from nodelabel.validation.log_linear import Prior, most_probable
+from nodelabel.validation.losses import Sigmoid, Softmax, sigmoid, softmax
 
 FLOOR = 0.02
 MOST_CELLS = 100_000
 # Factors on log shares and then on plain shares, each at four corners: a node with few or many labelled contacts,
 # whose winning class is rare or common. Last comes the weight of the class sizes themselves.
-_MEAN = np.array([0.5] * 4 + [0.3] * 4 + [0])
+_ROUGH = np.array([0.5] * 4 + [0.3] * 4 + [0])
 _FORM = np.array([0] * 4 + [1] * 4 + [2])
-_PRIOR = Prior(_MEAN, (np.eye(9) / 2 + np.equal.outer(_FORM, _FORM)) * np.where(_FORM == 1, 9, 1), np.ones(9, bool))
+_IS_FACTOR = _FORM < 2
+_COVARIANCE = (np.eye(9) / 2 + np.equal.outer(_FORM, _FORM)) * np.where(_FORM == 1, 9, 1)
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,14 @@ class Calibration:
 
     class_shares: Floats
     keep_winner: bool
-    weights: Floats = field(default_factory=_MEAN.copy)
+    is_rough: bool  # or else the shares are taken for probabilities, until the hidden labels show otherwise
+    weights: Floats
 
-    def fit(self, shares: Floats, support: Ints, truth: Ints) -> Calibration:
+    @classmethod
+    def unfitted(cls, class_shares: Floats, keep_winner: bool, is_rough: bool) -> Calibration:
+        return cls(class_shares, keep_winner, is_rough, _ROUGH if is_rough else np.array([1.0] * 4 + [0] * 5))
+
+    def fit(self, shares: Floats, support: Ints, hidden: Labels) -> Calibration:
         """To hidden labels. `support` is each node's number of labelled contacts."""
         rows = slice(None, None, 1 + shares.size // MOST_CELLS)
         forms, context = self._parts(shares[rows], support[rows])
@@ -37,8 +46,9 @@ class Calibration:
         values = np.stack(
             [*(form * column[:, None] for form in forms for column in context.T), sizes], axis=-1, dtype=np.float32
         )
-        weights, _ = most_probable(values - values.mean(axis=1, keepdims=True), truth[rows], _PRIOR, _MEAN)
-        return Calibration(self.class_shares, self.keep_winner, weights)
+        prior, truth = Prior(self.weights, _COVARIANCE, _IS_FACTOR | self.is_rough), Softmax().truth(hidden[rows])
+        weights, _ = most_probable(values - values.mean(axis=1, keepdims=True), truth, Softmax(), prior, self.weights)
+        return replace(self, weights=weights)
 
     def __call__(self, shares: Floats, support: Ints) -> Floats:
         (logs, plain), context = self._parts(shares, support)
@@ -51,3 +61,28 @@ class Calibration:
         common = (self.class_shares / self.class_shares.max())[shares.argmax(axis=1)]
         corners = [by_support * by_size for by_support in (few, 1 - few) for by_size in (common, 1 - common)]
         return (np.log(shares + FLOOR), shares), np.column_stack(corners)
+
+
+@dataclass(frozen=True)
+class SetCalibration:
+    """For several labels: a logistic regression that they all share, on each one's share and its prior."""
+
+    label_shares: Floats
+    weights: tuple[float, ...] = (0.7, 0, 0.3, 0, 0)
+
+    def fit(self, shares: Floats, support: Ints, hidden: LabelSets) -> SetCalibration:
+        rows, start = slice(None, None, 1 + shares.size // MOST_CELLS), np.array(self.weights)
+        prior, values = (
+            Prior(start, np.eye(len(start)), np.zeros(len(start), bool)),
+            self._parts(shares[rows], support[rows]),
+        )
+        weights, _ = most_probable(values, Sigmoid().truth(hidden[rows]), Sigmoid(), prior, start)
+        return SetCalibration(self.label_shares, tuple(weights))
+
+    def __call__(self, shares: Floats, support: Ints) -> Floats:
+        return sigmoid(self._parts(shares, support) @ np.array(self.weights))
+
+    def _parts(self, shares: Floats, support: Ints) -> Floats:
+        logits, prior = (np.log((own + FLOOR / 2) / (1 - own + FLOOR / 2)) for own in (shares, self.label_shares))
+        few = 1 / (1 + support[:, None] / 4)
+        return np.stack(np.broadcast_arrays(logits, logits * few, prior, prior * few, 1), axis=-1).astype(np.float32)

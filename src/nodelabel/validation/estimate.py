@@ -10,7 +10,6 @@ from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.labels import Labels
 
 FEWEST_LABELS = 20
-EXTRA_VARIANCE = 0.5  # where every label is hidden in turn; docs/methods.md has the coverage that this gives
 _Z95 = 1.959964
 
 
@@ -22,7 +21,6 @@ class Estimate:
     probabilities: Floats
     predicted: Ints  # the commonest class where the method had no evidence
     has_evidence: Bools
-    label_count: int
 
     @property
     def right(self) -> Bools:
@@ -35,12 +33,6 @@ class Estimate:
     @property
     def confidence(self) -> Floats:
         return self.probabilities[np.arange(len(self.hidden)), self.predicted]
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """Hidden labels are evidence for one another, so they count for less than independent trials."""
-        count = len(self.hidden)
-        return wilson_interval(self.accuracy, count / (1 + EXTRA_VARIANCE * count / self.label_count))
 
     @property
     def confusion(self) -> Ints:

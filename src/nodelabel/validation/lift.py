@@ -50,6 +50,11 @@ def curves(scores: Floats, positive: Bools) -> Curves:
     return Curves(np.append(0, sizes.cumsum()), np.append(0, positives.cumsum()))
 
 
+def average_precision(corners: Curves) -> float:
+    """The mean, over the positives, of the precision down to each."""
+    return float(np.diff(corners.found) @ (corners.found[1:] / corners.selected[1:]) / corners.found[-1])
+
+
 def auc_prime(scores: Floats, positive: Bools) -> float:
     """2·AUC − 1."""
     return alc_prime(scores, positive, None)

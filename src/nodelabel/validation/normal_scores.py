@@ -35,6 +35,7 @@ class NormalScores:
 
     def __call__(self, values: Floats) -> Floats:
         scores = np.array(values, np.float32, order="C")
+        assert self.marks.shape == self.levels.shape == (scores.shape[1], QUANTILES + 1)
         run_blocks(
             _interpolate, even_blocks(len(scores), SEARCH_STEPS * scores.shape[1]), scores, self.marks, self.levels
         )

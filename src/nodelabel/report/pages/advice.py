@@ -6,68 +6,73 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nodelabel.core.errors import counted
 from nodelabel.core.labels import Labels
+from nodelabel.model.advice import FINDINGS
 from nodelabel.report.colours import class_colours
 from nodelabel.report.page import Page, Section
-from nodelabel.report.pages.common import accuracy_stats, accuracy_verdict, input_facts
-from nodelabel.report.pages.prediction import class_codes
+from nodelabel.report.pages.common import input_facts, trust_stats, trust_verdict
 from nodelabel.report.table import KnownLabels, Review, Table
 from nodelabel.report.text import file_name
 
 if TYPE_CHECKING:
-    from nodelabel.api.advice import Advice
-
-FINDINGS = ("disputed", "agrees", "not tested")
+    from nodelabel.results.advice import Audit, Suggestions
 
 
-def advice_page(result: Advice) -> Page:
-    summary, labels = result.summary, result.prediction.assessed.labels
-    kind, headline, lead, table = _audit(result.table, labels) if "disputed" in summary else _suggestions(result.table)
-    return Page(
-        kind,
-        file_name(result.overview.input),
-        headline,
-        lead,
-        accuracy_verdict(summary["accuracy_interval"], summary["baseline_accuracy"], summary["warnings"]),
-        accuracy_stats(summary["estimated_accuracy"], summary["accuracy_interval"], summary["baseline_accuracy"]),
-        summary["warnings"],
-        opening=[Section("", [table])],
-        facts=input_facts(result.overview, method=summary["method"], seed=summary["seed"]),
-        notes=result.overview.notes,
-        colours=dict(zip(labels.classes, class_colours(labels.counts), strict=True)),
-        known=KnownLabels(result.prediction.dataset.network.ids, labels),
-    )
-
-
-def _audit(table: pa.Table, labels: Labels) -> tuple[str, str, str, Table]:
-    given, predicted = (class_codes(table[name], labels) for name in ("label", "predicted"))
-    # While the only label of a class is hidden, no method can predict that class.
-    findings = np.where((predicted < 0) | (labels.counts[given] == 1), 2, predicted == given)
-    disputed, _, untested = np.bincount(findings, minlength=3).tolist()
-    table = table.add_column(table.column_names.index("node") + 1, "finding", pa.array(FINDINGS).take(findings))
-    return (
+def audit_page(result: Audit) -> Page:
+    table, has_classes = result.table.drop_columns("rank"), isinstance(result.model.target, Labels)
+    table = table.select(["node", "finding", *table.column_names[1:-1]])
+    order = np.argsort(pc.index_in(table["finding"], pa.array(FINDINGS)), kind="stable")
+    return _page(
+        result,
         "Audit of labels",
-        f"The network suggests another class for {disputed:,} of {counted(len(table), 'labels')}",
+        f"The network suggests another {'class' if has_classes else 'label'} for {result.disputed:,} of "
+        f"{counted(len(table), 'labels')}",
         "Each label was hidden and predicted. A dispute is only a reason to check: the method also errs."
-        + f" Listed last: {counted(untested, 'labels')} that could not be tested." * bool(untested),
+        + f" Listed last: {counted(result.untested, 'labels')} that could not be tested." * bool(result.untested),
         Table.of(
             "The labels",
-            "Disputes are shaded, and the most doubtful come first. "
-            "The score is 1 less the probability that the given label got while it was hidden.",
-            table.drop_columns("rank").take(np.argsort(findings, kind="stable")),
-            dict.fromkeys(("label", "predicted"), "class"),
-            marked=range(disputed),
-            review=Review(),
+            "Disputes are shaded, and the most doubtful come first."
+            + " The score is 1 less the probability that the given label got while it was hidden." * has_classes,
+            table.take(order),
+            dict.fromkeys(("label", "predicted") * has_classes, "class"),
+            marked=range(result.disputed),
+            review=Review() if has_classes else None,
         ),
     )
 
 
-def _suggestions(table: pa.Table) -> tuple[str, str, str, Table]:
-    return (
+def suggestions_page(result: Suggestions) -> Page:
+    caption, review = "The most useful come first. The score only orders them.", Review()
+    table = Table.of(
+        "The suggestions", caption, result.table, review=review if isinstance(result.model.target, Labels) else None
+    )
+    return _page(
+        result,
         "What to label next",
-        f"{counted(len(table), 'nodes')} to label next",
-        "These are doubtful themselves, and close to other doubtful nodes.",
-        Table.of("The suggestions", "The most useful come first. The score only orders them.", table, review=Review()),
+        f"{counted(len(result), 'nodes')} to label next",
+        f"These are {result.basis}.",
+        table,
+    )
+
+
+def _page(result: Audit | Suggestions, kind: str, headline: str, lead: str, table: Table) -> Page:
+    outcome, labels = result.outcome, result.model.target
+    return Page(
+        kind,
+        file_name(outcome.overview.input),
+        headline,
+        lead,
+        trust_verdict(outcome),
+        trust_stats(outcome),
+        outcome.warnings,
+        opening=[Section("", [table])],
+        facts=input_facts(outcome.overview, method=outcome.method, seed=outcome.seed),
+        notes=outcome.overview.notes,
+        colours=dict(zip(labels.classes, class_colours(labels.counts), strict=True))
+        if isinstance(labels, Labels)
+        else {},
+        known=KnownLabels(result.model.dataset.network.ids, labels) if isinstance(labels, Labels) else None,
     )

@@ -9,6 +9,7 @@ from nodelabel.report.page import Stat, Verdict
 from nodelabel.report.text import percent, shown
 
 if TYPE_CHECKING:
+    from nodelabel.results.outcome import Outcome
     from nodelabel.results.overview import Overview
 
 UNTESTED = Verdict("Untested", "careful")
@@ -41,3 +42,32 @@ def accuracy_stats(accuracy: float | None, interval: Sequence[float] | None, bas
         return [Stat("Estimated accuracy", "unknown", "too few labels to test"), guessing]
     low, high = interval
     return [Stat("Estimated accuracy", percent(accuracy, 1), f"95% interval {low:.1%} to {high:.1%}"), guessing]
+
+
+def trust_verdict(outcome: Outcome) -> Verdict:
+    trust, errors = outcome.trust, outcome.errors
+    if errors is None:
+        return accuracy_verdict(trust.accuracy_interval, trust.baseline_accuracy or 0, outcome.warnings)
+    if errors.error_interval is None or errors.baseline_error is None:
+        return UNTESTED
+    # A lower error is better, so the two are compared with their signs turned.
+    return accuracy_verdict([-errors.error_interval[1]], -errors.baseline_error, outcome.warnings)
+
+
+def trust_stats(outcome: Outcome) -> list[Stat]:
+    trust, errors = outcome.trust, outcome.errors
+    supported = [Stat("Supported", percent(trust.supported_share), "of the nodes; the estimate is for these")] * bool(
+        outcome.scope
+    )
+    if errors is None:
+        return [
+            *accuracy_stats(trust.estimated_accuracy, trust.accuracy_interval, trust.baseline_accuracy or 0),
+            *supported,
+        ]
+    if errors.error_interval is None:
+        return [Stat("Estimated error", "unknown", "too few labels to test")]
+    low, high = errors.error_interval
+    error = Stat(
+        "Estimated error", f"{errors.estimated_error:,.4g}", f"on average; 95% interval {low:,.4g} to {high:,.4g}"
+    )
+    return [error, Stat("By guessing", f"{errors.baseline_error:,.4g}", "always the mean"), *supported]

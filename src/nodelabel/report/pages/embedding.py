@@ -47,7 +47,9 @@ def embedding_page(result: Embedding) -> Page:
         "Latent space",
         f"{file_name(source)}{split}{moment}" if is_period else file_name(overview.input),
         *_answer(result),
-        accuracy_verdict(tested.accuracy_interval, tested.baseline_accuracy, result.warnings) if tested else None,
+        accuracy_verdict(tested.trust.accuracy_interval, tested.trust.baseline_accuracy or 0, result.warnings)
+        if tested
+        else None,
         _stats(result),
         result.warnings,
         explorer=_explorer(result, colours),
@@ -72,11 +74,11 @@ def _answer(result: Embedding) -> tuple[str, str]:
     else:
         headline = f"{counted(placed, 'new nodes')} placed among {result.space_nodes:,}"
         lead = "Each new node was placed by its ties, in a space that was fitted earlier."
-    if tested and tested.estimated_accuracy is not None:
-        lead += f" The classifier ({shown(tested.classifier)}) was tested on {tested.hidden_labels:,} of the"
+    if tested and tested.trust.estimated_accuracy is not None:
+        lead += f" The classifier ({shown(tested.classifier)}) was tested on {tested.trust.hidden_labels:,} of the"
         lead += " fitted nodes, with their labels hidden."
         if result.task == "fit":
-            headline += f". Position gives the right class for {tested.estimated_accuracy:.0%}."
+            headline += f". Position gives the right class for {tested.trust.estimated_accuracy:.0%}."
         else:
             lead += " New nodes with fewer ties than those are placed less surely."
     return headline, lead
@@ -91,7 +93,12 @@ def _stats(result: Embedding) -> list[Stat]:
     if result.drift:
         return [Stat("Median move", f"{result.drift.median_move:.2f}", "in units of log-odds"), *stats]
     if tested := result.classification:
-        return [*accuracy_stats(tested.estimated_accuracy, tested.accuracy_interval, tested.baseline_accuracy), *stats]
+        return [
+            *accuracy_stats(
+                tested.trust.estimated_accuracy, tested.trust.accuracy_interval, tested.trust.baseline_accuracy or 0
+            ),
+            *stats,
+        ]
     return stats + [Stat("Log-likelihood", f"{result.fit.log_likelihood:,.0f}", result.model_name)] * (
         result.task == "fit"
     )
@@ -111,7 +118,7 @@ def _moves(result: Embedding) -> Section:
 
 
 def _recall(result: Embedding) -> Section:
-    labels, recall = result.space.labels, result.classification and result.classification.recall
+    labels, recall = result.space.labels, result.classification and result.classification.trust.recall
     if labels is None or not recall:
         return Section("", [])
     table = pa.table(

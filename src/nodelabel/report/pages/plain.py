@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nodelabel.core.errors import counted
-from nodelabel.methods.wording import spoken
+from nodelabel.core.wording import spoken
 from nodelabel.report.bar_charts import bar_chart
 from nodelabel.report.chart import Chart
 from nodelabel.report.page import Page, Section
@@ -15,10 +15,8 @@ from nodelabel.report.table import Table
 from nodelabel.report.text import file_name, percent, shown
 
 if TYPE_CHECKING:
-    from nodelabel.api.explanation import Explanation
+    from nodelabel.results.explanation import Explanation
     from nodelabel.results.result import Result
-
-CLASSES_LISTED = 6
 
 
 def plain_page(result: Result) -> Page:
@@ -30,38 +28,35 @@ def plain_page(result: Result) -> Page:
 
 
 def explanation_page(result: Explanation) -> Page:
-    summary = result.summary
-    node, label = shown(summary["node"], 80), shown(spoken(summary["label"]), 80)
+    node, label = shown(result.node, 80), shown(spoken(result.label), 80)
     blocks: list[Chart | Table] = []
-    if summary["known"]:
+    if result.known:
         headline, lead = f"Node {node} is labelled {label}", "So it was not predicted."
     else:
         headline = (
-            f"Node {node} is predicted to be {label}, with {percent(summary['confidence'])} confidence"
+            f"Node {node} is predicted to be {label}"
+            + ("" if result.interval else f", with {percent(result.confidence)} confidence")
             if label
             else f"Node {node} is unanswered"
         )
-        lead = f"Why: {shown(summary['reason'], 1000)}."
-        names, chances = zip(
-            *sorted(summary["probabilities"].items(), key=lambda item: -item[1])[:CLASSES_LISTED], strict=True
-        )
+        lead = f"Why: {shown(result.reason or '', 1000)}."
+        names, chances = [name for name, _ in result.likeliest], [chance for _, chance in result.likeliest]
         figures = [percent(chance) for chance in chances]
-        blocks.append(
-            bar_chart(
-                "probabilities",
-                "The likeliest classes",
-                "",
-                names=names,
-                values=np.array(chances),
-                figures=figures,
-                measure="probability",
-                are_shares=True,
+        if names:
+            blocks.append(
+                bar_chart(
+                    "probabilities",
+                    "The likeliest classes",
+                    "",
+                    names=names,
+                    values=np.array(chances),
+                    figures=figures,
+                    measure="probability",
+                    are_shares=True,
+                )
             )
-        )
-        if terms := summary["log_odds"]:
-            caption = (
-                f"What each kind of evidence adds to the log-odds of {shown(names[0], 40)} over {shown(names[1], 40)}."
-            )
+        if terms := result.log_odds:
+            caption = f"What each kind of evidence adds to {shown(result.terms_are, 120)}."
             figures = [f"{term:+.2f}" for term in terms.values()]
             blocks.append(
                 bar_chart(
@@ -75,4 +70,4 @@ def explanation_page(result: Explanation) -> Page:
                 )
             )
     blocks.append(Table.of("Its contacts", "The heaviest come first.", result.table))
-    return Page("One node", "", headline, lead, warnings=summary["warnings"], opening=[Section("", blocks)])
+    return Page("One node", "", headline, lead, warnings=result.warnings, opening=[Section("", blocks)])

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from nodelabel.core.errors import counted
+from nodelabel.core.wording import spoken
 from nodelabel.dataset.labels import POSITIVE
-from nodelabel.methods.wording import spoken
 from nodelabel.report.bar_charts import evidence_chart
 from nodelabel.report.colours import ALARM, HIGHLIGHT
 from nodelabel.report.explorer import Explorer
@@ -17,71 +16,69 @@ from nodelabel.report.pages.common import UNTESTED, input_facts, passed
 from nodelabel.report.ranking_charts import alc_chart, lift_chart, roc_chart
 from nodelabel.report.table import KnownLabels, Review
 from nodelabel.report.text import file_name, shown
-from nodelabel.validation.significance import LEVEL
 
 if TYPE_CHECKING:
-    from nodelabel.api.rank import Ranking
+    from nodelabel.results.ranking import Ranking
+    from nodelabel.validation.lift import Lift
 
 MOST_HIGHLIGHTED = 100
 _NOT_A_TARGET = "#7f9fd8"
 
 
 def ranking_page(result: Ranking) -> Page:
-    summary, target = result.summary, shown(spoken(result.summary["target"]), 60)
-    headline = f"{counted(summary['ranked'], 'nodes')} ranked " + (
+    test, target = result.performance, shown(spoken(result.target), 60)
+    headline = f"{counted(result.ranked, 'nodes')} ranked " + (
         "by likeness to the known ones" if target == POSITIVE else f"for {target}"
     )
-    basis = (
-        "known positives alone" if summary["positives_only"] else f"known targets among {summary['labelled']:,} labels"
-    )
-    lead = f"The ranking learned from {summary['positives']:,} {basis}."
-    stats = [Stat("Ranked", f"{summary['ranked']:,}", "nodes without a label")]
-    charts, verdict = evidence_chart(summary["evidence"]), UNTESTED
-    if result.tested is None:
+    basis = "known positives alone" if result.positives_only else f"known targets among {result.labelled:,} labels"
+    lead = f"The ranking learned from {result.positives:,} {basis}."
+    stats = [Stat("Ranked", f"{result.ranked:,}", "nodes without a label")]
+    charts, verdict = evidence_chart(result.evidence), UNTESTED
+    if result.tested is None or test.lift is None or test.k is None:
         headline += ", untested"
     else:
-        k, found, by_chance = summary["k"], summary["found_in_top_k"], summary["chance_in_top_k"]
+        k, found, by_chance = test.k, test.found_in_top_k, test.chance_in_top_k
         others = (
-            "unlabelled nodes, some of which may be targets too" if summary["positives_only"] else "other hidden labels"
+            "unlabelled nodes, some of which may be targets too" if result.positives_only else "other hidden labels"
         )
         lead += (
-            f" To test it, {summary['hidden_positives']:,} targets were hidden among "
-            f"{summary['hidden_labels'] - summary['hidden_positives']:,} {others}. "
+            f" To test it, {test.hidden_positives:,} targets were hidden among "
+            f"{test.hidden_labels - test.hidden_positives:,} {others}. "
             f"The top {k:,} held {_count(found)} of them, where chance gives {_count(by_chance)}."
         )
-        if min(part["p_value"] for part in summary["lift"].values()) > LEVEL / 2:
+        if not test.beats_chance:
             headline, verdict = (
                 f"{headline}, but not clearly better than by chance",
                 Verdict("Not clearly better than chance", "poor"),
             )
-        elif summary["lift"]["top"]["p_value"] > LEVEL:
+        elif not test.top_beats_chance:
             headline += ". In the test, the top was not clearly better than chance."
             verdict = Verdict("Better than chance only over the whole list", "careful")
         else:
-            verdict = passed("Clearly better than chance", summary["warnings"])
+            verdict = passed("Clearly better than chance", result.warnings)
             if found >= 1.1 * by_chance:
                 headline += f". In the test, the top held {_count(found / by_chance)} times as many as by chance."
         stats = [
             Stat(f"Targets in the test's top {k:,}", _count(found), f"chance gives {_count(by_chance)}"),
-            _lift_stat("AUC′, the whole list", summary["lift"]["all"]),
-            _lift_stat(f"ALC′, the top {k:,}", summary["lift"]["top"]),
+            _lift_stat("AUC′, the whole list", test.lift["all"]),
+            _lift_stat(f"ALC′, the top {k:,}", test.lift["top"]),
             *stats,
         ]
-        curves = {summary["method"]: result.curves} if result.curves else {}
+        curves = {result.method: result.curves} if result.curves else {}
         charts = [lift_chart(curves, target, k), roc_chart(curves), alc_chart(*result.tested, k), *charts]
     scale = "For AUC′ and ALC′, 0 is chance and 1 is perfect. Everything here was measured on hidden labels."
     return Page(
         "Ranking",
-        file_name(summary["input"]),
+        file_name(result.overview.input),
         headline,
         lead,
         verdict,
         stats,
-        summary["warnings"],
+        result.warnings,
         explorer=_explorer(result, target),
         sections=[Section("How far to trust it", charts, scale * bool(result.tested))],
-        facts=input_facts(result.overview, method=summary["method"], seed=summary["seed"]),
-        notes=summary["notes"],
+        facts=input_facts(result.overview, method=result.method, seed=result.seed),
+        notes=result.overview.notes,
         known=KnownLabels(result.dataset.network.ids, result.labels),
     )
 
@@ -91,15 +88,15 @@ def _count(value: float) -> str:
     return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
 
 
-def _lift_stat(name: str, lift: Mapping[str, Any]) -> Stat:
-    low, high = lift["interval"]
-    chance = "p < 0.001" if lift["p_value"] < 0.001 else f"p = {lift['p_value']:.2g}"
-    return Stat(name, f"{lift['value']:.2f}", f"95% interval {low:.2f} to {high:.2f}; {chance}")
+def _lift_stat(name: str, lift: Lift) -> Stat:
+    low, high = lift.interval
+    chance = "p < 0.001" if lift.p_value < 0.001 else f"p = {lift.p_value:.2g}"
+    return Stat(name, f"{lift.value:.2f}", f"95% interval {low:.2f} to {high:.2f}; {chance}")
 
 
 def _explorer(result: Ranking, target: str) -> Explorer:
-    network, labels, summary = result.dataset.network, result.labels, result.summary
-    asked_for_a_top = len(result) < summary["ranked"]
+    network, labels = result.dataset.network, result.labels
+    asked_for_a_top = len(result) < result.ranked
     top = result.nodes[: min(MOST_HIGHLIGHTED, len(result) if asked_for_a_top else max(len(result) // 20, 3))]
     codes = labels.per_node(network.size)
     known = codes >= 0
@@ -110,18 +107,17 @@ def _explorer(result: Ranking, target: str) -> Explorer:
     caption = (
         "Linked nodes are drawn close; the labels play no part in that. Known targets are red, and the top is orange."
     )
-    meaning = (
-        "The score only orders them." if summary["positives_only"] else f"The score is the probability of {target}."
-    )
+    meaning = "The score only orders them." if result.positives_only else f"The score is the probability of {target}."
     return Explorer(
         network,
         colouring,
         lambda: network_map(network, colouring, caption, top if len(top) else None, ringed=codes == 1),
         "The ranking",
         f"The likeliest nodes come first. {meaning}",
-        result.table,
+        result.table.drop_columns(["supported"] * (result.supported_share == 1)),
         result.nodes,
-        {} if summary["positives_only"] else {"score": "share"},
+        {} if result.positives_only else {"score": "share"},
         best_first=True,
+        relations=result.dataset.relations,
         review=Review(proposed=labels.classes[1]),
     )

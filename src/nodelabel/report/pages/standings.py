@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from nodelabel.core.errors import counted
-from nodelabel.methods.wording import spoken
+from nodelabel.core.wording import spoken
 from nodelabel.report.chart import Chart
 from nodelabel.report.method_charts import cost_chart, standings_chart
 from nodelabel.report.page import Page, Section, Stat, Verdict

@@ -1,0 +1,149 @@
+"""The detail behind one node's answer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from nodelabel.core.errors import InputError, examples
+from nodelabel.core.targets import Values
+from nodelabel.core.wording import spoken
+from nodelabel.dataset.nodes import find_nodes
+from nodelabel.graph.ties import ties_between
+from nodelabel.io.cells import as_ids, as_text
+from nodelabel.io.formats.frames import spell
+from nodelabel.methods.protocol import ShowsEvidence
+from nodelabel.model.answers import known_names
+from nodelabel.results.result import Result
+
+if TYPE_CHECKING:
+    from nodelabel.core.arrays import Ints
+    from nodelabel.model.answers import Answers
+    from nodelabel.model.model import FittedModel
+    from nodelabel.report.page import Page
+
+CLASSES_LISTED = 6
+
+
+@dataclass(eq=False, repr=False)
+class Explanation(Result):
+    """The table lists the node's contacts, heaviest first. The summary has its answer and what drove it."""
+
+    nodes: int
+    edges: int
+    node: str
+    known: bool
+    label: str  # or the number, in words
+    labelled_contacts: dict[str, int]
+    warnings: list[str] = field(default_factory=list)
+    confidence: float | None = None
+    interval: tuple[float, float] | None = None
+    supported: bool | None = None
+    reason: str | None = None
+    probabilities: dict[str, float] = field(default_factory=dict)
+    log_odds: dict[str, float] = field(default_factory=dict)
+    terms_are: str = ""  # what the `log_odds` add up to
+
+    @classmethod
+    def of(
+        cls, model: FittedModel, answers: Answers, predictions: pa.Table, warnings: list[str], name: object
+    ) -> Explanation:
+        network, target, fitted = model.dataset.network, model.target, model.assessed.fitted
+        node = int(find_nodes(model.dataset, as_ids(as_text(pa.array([spell(name)]))))[0])
+        if node < 0:
+            raise InputError(
+                f"The network has no node {name!r}. Its ids are like {examples(network.ids[:4].to_pylist())}."
+            )
+        contacts, weights = network.adjacency.row(node)
+        order = np.argsort(-weights, kind="stable")
+        contacts, weights = np.append(contacts[order], node), weights[order]
+        given, asked = (_last_rows(rows.nodes, rows.times, network.size)[contacts] for rows in (target, model.asked))
+        if given[-1] < 0 and asked[-1] < 0:
+            raise InputError(f"The node {name!r} is not one that was to be predicted.")
+        known = known_names(target).take(pa.array(given, mask=given < 0)).fill_null("")
+        predicted = (
+            predictions[next(iter(answers.columns))]
+            .take(pa.array(asked, mask=asked < 0))
+            .cast(pa.large_string())
+            .fill_null("")
+        )
+        ties = ties_between(network, np.full(len(weights), node), contacts[:-1], model.dataset.relations).to_pydict()
+        columns = {"contact": network.ids.take(contacts[:-1]), "weight": weights, **ties}
+        table = pa.table({**columns, "known_label": known[:-1], "predicted_label": predicted[:-1]})
+        around, counts = target[given[:-1][given[:-1] >= 0]], {}
+        if not isinstance(around, Values):
+            counts = {
+                around.classes[code]: int(around.counts[code])
+                for code in np.argsort(-around.counts)
+                if around.counts[code]
+            }
+        row, own_id = int(asked[-1]), network.ids[node].as_py()
+        found = cls(
+            table,
+            network.size,
+            network.edge_count,
+            own_id,
+            row < 0,
+            (known if row < 0 else predicted)[-1].as_py(),
+            counts,
+        )
+        if row < 0:
+            return found
+        found.warnings, found.reason, found.supported = (
+            warnings,
+            predictions["reason"][row].as_py(),
+            bool(answers.supported[row]),
+        )
+        outputs = answers.outputs[row].tolist()
+        if isinstance(target, Values):
+            found.interval, found.terms_are = (outputs[1], outputs[2]), "the value, in half deviations of the labels"
+        else:
+            found.confidence, found.probabilities = (
+                float(answers.confidence[row]),
+                dict(zip(target.classes, outputs, strict=True)),
+            )
+            first, *others = map(spoken, dict(found.likeliest))
+            found.terms_are = f"the log-odds of {first}" + (
+                f" over {others[0]}" if others and not hasattr(target, "member") else ""
+            )
+        if isinstance(fitted, ShowsEvidence) and model.scores.has_evidence[row]:
+            found.log_odds = fitted.evidence(
+                int(model.keys[row]), 1 if isinstance(target, Values) else int(answers.codes[row])
+            )
+        return found
+
+    @property
+    def likeliest(self) -> list[tuple[str, float]]:
+        return sorted(self.probabilities.items(), key=lambda item: -item[1])[:CLASSES_LISTED]
+
+    def page(self) -> Page:
+        from nodelabel.report.pages.plain import explanation_page
+
+        return explanation_page(self)
+
+    def summary_lines(self) -> list[str]:
+        if self.known:
+            return [f"{self.node} is labelled {self.label}, so it was not predicted."]
+        how_sure = f"{self.interval[0]:,.4g} to {self.interval[1]:,.4g}" if self.interval else f"{self.confidence:.0%}"
+        lines = [f"{self.node}: {f'{self.label} ({how_sure})' if self.label else 'unanswered'}; {self.reason}."]
+        if self.probabilities:
+            contacts = (
+                ", ".join(f"{count} of {spoken(name)}" for name, count in self.labelled_contacts.items()) or "none"
+            )
+            lines.append(
+                f"Probabilities: {', '.join(f'{spoken(name)} {share:.0%}' for name, share in self.likeliest)}."
+            )
+            lines.append(f"Labelled contacts: {contacts}, among {len(self)} in all.")
+        if terms := [f"  {value:+.2f}  {kind}" for kind, value in self.log_odds.items() if abs(value) >= 0.005]:
+            lines += [f"What each kind of evidence adds to {self.terms_are}:", *terms]
+        return [*lines, *self.warnings]
+
+
+def _last_rows(nodes: Ints, times: Ints | None, size: int) -> Ints:
+    """For each node of the network, its latest row, or -1."""
+    order, rows = np.arange(len(nodes)) if times is None else np.argsort(times, kind="stable"), np.full(size, -1)
+    rows[nodes[order]] = order
+    return rows

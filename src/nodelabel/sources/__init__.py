@@ -1,0 +1,1 @@
+"""Sources of features, one a file. `registry.py` lists them, and `gather.py` runs them."""
