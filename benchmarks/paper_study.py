@@ -41,7 +41,7 @@ def main() -> None:
         tasks = setting.tasks
         irregularity += [row["irregularity"] for row in nl.describe(*files(setting.name)).summary["per_class"]]
         columns = [(task, [row for row in setting.results if row.task == task]) for task in tasks]
-        errors += [[row.error for row in rows] for _, rows in columns]
+        errors += [[row.value for row in rows] for _, rows in columns]
         if setting.name in IN_FULL:
             title = f"{setting.name}: {setting.overview.nodes:,} nodes, {setting.overview.edges:,} edges"
             own = " | ".join(f"{100 * value:.1f}" for value in irregularity[-len(tasks) :])
@@ -52,7 +52,7 @@ def main() -> None:
     print(shazoo.averages("Shazoo").to_markdown())
 
     for setting in settings:
-        likeness = spearmanr([row.error for row in setting.average], PAPERS_ERRORS).statistic
+        likeness = spearmanr([row.value for row in setting.average], PAPERS_ERRORS).statistic
         print(f"{setting.name}: rank correlation with the paper's order of methods {likeness:.2f}")
     by_method = np.array(errors).T
     for index, method in enumerate(PAPER):

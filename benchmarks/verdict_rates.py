@@ -6,7 +6,7 @@ Run `python -m benchmarks.verdict_rates`. It makes the table in docs/compare.md.
 import numpy as np
 from scipy.special import ndtri
 
-from nodelabel.study.standings import ERROR
+from nodelabel.study.measures import ERROR
 from nodelabel.validation.significance import paired_gap, verdicts
 
 NODES, RUNS, REPEATS = 2000, 1000, (3, 5, 10)

@@ -58,7 +58,7 @@ def test_ranking_charts_agree_with_the_summary():
 def test_a_methods_band_is_the_interval_of_its_gap():
     best, other = result("compare").setting.ranked
     band = axes("compare", "methods").collections[0].get_segments()[-1][:, 0]
-    assert band == pytest.approx([best.error + other.gap_low, best.error + other.gap_high])
+    assert band == pytest.approx([best.value + other.gap_low, best.value + other.gap_high])
 
 
 @pytest.mark.parametrize("dims", [1, 2, 5])

@@ -20,9 +20,9 @@ _WITH_A_STUDY = ("study", "methods", "out", "report", "as_json")
 @click.command("compare")
 @click.argument("data", required=False)
 @click.argument("labels", required=False)
-@click.option("--methods", "-m", metavar="A,B,C", help="Names, or the groups paper (default), talk and all.")
+@click.option("--methods", "-m", metavar="A,B,C", help="Names, or the groups paper, talk and all.")
 @click.option("--train-share", type=float, metavar="SHARE", help="The share of labels that methods see (0.5).")
-@click.option("--repeats", type=int, metavar="N", help="How many splits (10, or as many as --split holds).")
+@click.option("--repeats", type=int, metavar="N", help="How many splits (10), or periods of timed labels (5).")
 @click.option("--one-vs-rest", is_flag=True, help="Make each class against the rest a task of its own.")
 @click.option("--target", metavar="CLASS", help="Judge how well methods rank this class first.")
 @click.option("--top", type=int, metavar="K", help="With --target, the k of ALC'k (a tenth of the hidden nodes).")
@@ -59,7 +59,8 @@ def command(
 ) -> None:
     """Compare methods on the same hidden labels.
 
-    By default this is the study of Ali et al.: 15 methods, half of the labels hidden, 10 repeats. At a terminal,
+    For classes, the default is the study of Ali et al.: 15 methods, half of the labels hidden, 10 repeats. Several
+    labels and numbers compare auto, harmonic and vote, and timed labels test auto forward in time. At a terminal,
     * marks the best method, † those shown to be close to it, and ? those too uncertain to call.
     """
     if study:
@@ -85,7 +86,7 @@ def command(
     def compute() -> Result:
         if study:
             return run_study(study, methods=methods)
-        result = compare(data, labels, methods="paper" if methods is None else methods, **settings)
+        result = compare(data, labels, methods=methods, **settings)
         if export_splits:
             notes = write_table(result.splits_table(), export_splits)
             result.setting.overview.notes += [*notes, f"Wrote the splits to {export_splits}."]

@@ -8,19 +8,22 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from nodelabel.core.errors import counted
-from nodelabel.core.labels import Labels
+from nodelabel.core.targets import Target
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.options import Path
 from nodelabel.io.formats.output import atomic_path
+from nodelabel.model.advice import key_columns
 from nodelabel.report.page import Page
 from nodelabel.results.overview import Overview
 from nodelabel.results.result import FLATTENED, UNLISTED, Result
+from nodelabel.study.measures import Measure
 from nodelabel.study.paper_table import SUFFIXES, PaperTable, legend
 from nodelabel.study.split_tables import splits_table
-from nodelabel.study.standings import AUC_PRIME, ERROR, Measure, Standing, TargetStanding
+from nodelabel.study.standings import Standing, best_first
 from nodelabel.validation.lift import Curves
 from nodelabel.validation.splitters import Split
 
+FORWARD = "forward in time"
 TASKS_BEFORE_AVERAGE = 5  # at a terminal; any more would push the average off the screen
 
 
@@ -29,6 +32,7 @@ class Setting:
     """How methods were compared on one set of labels, and how each did."""
 
     overview: Overview = field(metadata=FLATTENED)
+    task: str  # classes, multilabel or numeric
     labelled: int
     classes: dict[str, int]
     protocol: str
@@ -40,6 +44,7 @@ class Setting:
     target: str | None
     top: int | None
     best: str | None
+    beats_guessing: bool  # whether the best method clearly does
     results: list[Standing]
     average: list[Standing]  # over the tasks
     by_repeat: pa.Table = field(metadata=UNLISTED)
@@ -47,17 +52,24 @@ class Setting:
 
     @property
     def measure(self) -> Measure:
-        return ERROR if self.target is None else AUC_PRIME
+        return self.average[0].measure
+
+    @property
+    def is_timed(self) -> bool:
+        return self.splitting == FORWARD
 
     @property
     def ranked(self) -> list[Standing]:
         """The methods that could be scored, best first."""
-        return self.measure.best_first(self.average)
+        return best_first(self.average)
 
     @property
     def design(self) -> str:
         text = f"{self.protocol.title()} protocol, {counted(self.repeats, 'repeats')} on {self.splitting} splits"
         text += f", with {self.train_share:.3g} of {self.labelled:,} labels for training"
+        if self.is_timed:
+            text = f"Forward in time: the newest {1 - self.train_share:.0%} of {self.labelled:,} labels, "
+            text += f"in {counted(self.repeats, 'periods')}, each predicted from all before it"
         return text if self.target is None else f"{text}; target {self.target}, k = {self.top:,}"
 
     def paper_table(self, name: str) -> PaperTable:
@@ -73,19 +85,19 @@ class Setting:
             unjudged = "No ranking could be judged: that takes the target and another class among the test labels."
             return [unjudged] * ran + self.remarks()
         best, measure = ranked[0], self.measure
-        if isinstance(best, TargetStanding):
-            line = f"Highest AUC′: {best.method}, {best.auc_prime:.3f}, with ALC′k {best.alc_prime_k:.3f}."
+        line = f"{measure.superlative[0].upper()}{measure.superlative[1:]}: {best.method}, {measure.spell(best.value)}"
+        if self.target is None:
+            lines = [f"{line} (always guessing {measure.guess}: {measure.spell(best.baseline)})."]
         else:
-            line = f"Lowest error: {best.method}, {best.error:.1%}"
-            line += f" (always guessing the commonest class: {best.baseline_error:.1%})."
-        lines = [line]
+            lines = [f"{line}, with ALC′k {best.figures['alc_prime_k']:.3f}."]
+        lines += ["That is not clearly better than guessing."] * (not self.beats_guessing)
         for verdict, words in (
             ("best", "Tied with it"),
             ("close", f"Shown to be {measure.closeness} (†)"),
             ("unclear", "Too uncertain to call (?)"),
         ):
             if rows := [row for row in ranked[1:] if row.verdict == verdict]:
-                gaps = ", ".join(f"{row.method} is behind by {measure.gap(row, measure.unit)}" for row in rows)
+                gaps = ", ".join(f"{row.method} is behind by {row.gap_in_words(measure.unit)}" for row in rows)
                 lines.append(f"{words}: {', '.join(row.method for row in rows) if verdict == 'best' else gaps}.")
         return lines + ["Every other method is worse."] * any(row.significant for row in ranked) + self.remarks()
 
@@ -140,13 +152,16 @@ class Comparison(Standings):
 
     setting: Setting = field(metadata=FLATTENED)
     dataset: Dataset = field(metadata=UNLISTED)
-    labels: Labels = field(metadata=UNLISTED)
+    labels: Target = field(metadata=UNLISTED)
     splits: list[Split] = field(metadata=UNLISTED)
     curves: dict[str, Curves] = field(metadata=UNLISTED)
 
     def splits_table(self) -> pa.Table:
-        """The columns node, part and repeat. Passed as `split`, it gives these results again."""
-        return splits_table(self.splits, self.dataset.network.ids.take(self.labels.nodes))
+        """The columns node, part and repeat. Passed as `split`, it gives these results again.
+
+        With timed labels, `time` follows `node`, and the table only shows the periods.
+        """
+        return splits_table(self.splits, pa.table(key_columns(self.dataset, self.labels)))
 
     def paper_tables(self) -> list[PaperTable]:
         return [self.setting.paper_table(self.setting.overview.input)]

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from nodelabel.core.extras import require
 from nodelabel.core.progress import progress
+from nodelabel.core.summary import FLATTENED as FLATTENED
+from nodelabel.core.summary import UNLISTED as UNLISTED
 from nodelabel.report import check_report_name
 
 if TYPE_CHECKING:
@@ -19,10 +21,6 @@ if TYPE_CHECKING:
 
     from nodelabel.dataset.options import Path
     from nodelabel.report.page import Page
-
-# A field goes into the summary under its own name, unless its metadata is one of these.
-UNLISTED = {"summary": "unlisted"}  # tables, arrays and fitted objects
-FLATTENED = {"summary": "flattened"}  # a dataclass whose own fields go in, or None for none of them
 
 
 @dataclass(eq=False, repr=False)

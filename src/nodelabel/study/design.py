@@ -12,14 +12,14 @@ from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, check_count, examples
 from nodelabel.core.labels import Labels
 from nodelabel.core.seeds import check_seed
-from nodelabel.core.targets import LabelSets
+from nodelabel.core.targets import LabelSets, Target, Values
 from nodelabel.io.formats.frames import spell
 from nodelabel.io.spellings import group_spellings
-from nodelabel.validation.splitters import Split, random_split
+from nodelabel.validation.splitters import ForwardInTime, Split, random_split
 
 PROTOCOLS = ("transductive", "inductive", "online")
 ALL_CLASSES = "all"
-REPEATS = 10
+REPEATS, PERIODS = 10, 5
 TRAIN_SHARE = 0.5
 MOST_REPEATS = 10_000
 
@@ -30,12 +30,6 @@ class Stream(IntEnum):
     SPLIT = 0
     ORDER = 1
     METHOD = 2
-
-
-@dataclass(frozen=True, eq=False)
-class Task:
-    name: str
-    labels: Labels
 
 
 @dataclass(frozen=True)
@@ -73,35 +67,79 @@ class Design:
     def share(self) -> float:
         return TRAIN_SHARE if self.train_share is None else self.train_share
 
-    @property
-    def stratified(self) -> bool:
+    def stratifies(self, labels: Target) -> bool:
         """A target is often rare, and a plain split could leave one side without it."""
-        return self.target is not None if self.stratify is None else self.stratify
+        return self.target is not None and labels.times is None if self.stratify is None else self.stratify
+
+    def has_classes(self, labels: Target) -> bool:
+        """Whether each task is to choose one class for a node."""
+        return isinstance(labels, Labels) or self.one_vs_rest or self.target is not None
+
+    def usual_methods(self, labels: Target) -> str:
+        """The paper's methods are for classes, and only `auto` keeps to the records before a label's time."""
+        if labels.times is not None:
+            return "auto"
+        return "paper" if self.has_classes(labels) else "auto harmonic vote"
+
+    def check(self, labels: Target, **tables: object) -> None:
+        """Refuse what cannot apply to this kind of label. `tables` are the user's `split` and `groups`."""
+        used = {
+            "target": self.target is not None,
+            "one_vs_rest": self.one_vs_rest,
+            "stratify": self.stratify,
+            "protocol": self.protocol != "transductive",
+            **{name: table is not None for name, table in tables.items()},
+        }
+
+        def refuse(why: str, *names: str) -> None:
+            if found := [f"`{name}`" for name in names if used.get(name)]:
+                raise InputError(f"{why}, so {' and '.join(found)} cannot apply.")
+
+        if labels.times is not None:
+            refuse("Labels with times are tested forward in time", "protocol", "stratify", *tables)
+        if isinstance(labels, Values):
+            refuse("The labels are numbers", "target", "one_vs_rest", "stratify")
+        if isinstance(labels, LabelSets) and self.target is None:
+            refuse("A node has several labels, and there is no `target`", "stratify")
 
     def rng(self, repeat: int, stream: Stream) -> np.random.Generator:
         return np.random.default_rng([self.seed, repeat, stream])
 
-    def tasks(self, labels: Labels) -> list[Task]:
-        if self.target is not None:
-            return [_against_the_rest(labels, target_code(labels, self.target))]
-        if self.one_vs_rest:
-            return [_against_the_rest(labels, int(code)) for code in np.flatnonzero(labels.counts)]
-        return [Task(ALL_CLASSES, labels)]
+    def tasks(self, labels: Target) -> dict[str, Target]:
+        if isinstance(labels, Values) or (self.target is None and not self.one_vs_rest):
+            return {ALL_CLASSES: labels}
+        codes = np.flatnonzero(labels.counts).tolist() if self.one_vs_rest else [target_code(labels, self.target)]
+        return {labels.classes[code]: labels.against_the_rest(code) for code in codes}
 
-    def splits(self, labels: Labels, given: list[Split] | None, groups: Ints | None) -> list[Split]:
+    def splits(self, labels: Target, given: list[Split] | None, groups: Ints | None) -> list[Split]:
         """One for each repeat. Given splits are used in turn."""
+        if labels.times is not None:
+            return self._periods(labels, labels.times)
         if given is None:
+            strata = labels if isinstance(labels, Labels) or self.target is None else self.tasks(labels).popitem()[1]
+            codes = strata.codes if isinstance(strata, Labels) else np.zeros(len(labels), np.int64)
             rngs = (self.rng(repeat, Stream.SPLIT) for repeat in range(self.repeats or REPEATS))
-            return [
-                random_split(labels.codes, self.share, rng, stratify=self.stratified, groups=groups) for rng in rngs
-            ]
-        if self.train_share is not None or self.stratify:
+            stratify = self.stratifies(labels)
+            splits = [random_split(codes, self.share, rng, stratify=stratify, groups=groups) for rng in rngs]
+        elif self.train_share is not None or self.stratify:
             raise InputError("`split` gives the splits, so `train_share` and `stratify` cannot apply. Leave them out.")
-        return [given[repeat % len(given)] for repeat in range(self.repeats or len(given))]
+        else:
+            splits = [given[repeat % len(given)] for repeat in range(self.repeats or len(given))]
+        if not self.has_classes(labels) and not all(len(split.train) for split in splits):
+            raise InputError("Only classes can be learned from no labels at all. Give a `train_share` above 0.")
+        return splits
 
-
-def _against_the_rest(labels: Labels, code: int) -> Task:
-    return Task(labels.classes[code], labels.against_the_rest(code))
+    def _periods(self, labels: Target, times: Ints) -> list[Split]:
+        """The labels after the training share are cut into periods, and each is predicted from all before it."""
+        shares = np.linspace(self.share, 1, (self.repeats or PERIODS) + 1)[:-1]
+        folds = ForwardInTime(times, tuple(shares)).split(labels, self.rng(0, Stream.SPLIT))
+        if folds.count < 2:
+            raise InputError(
+                "Nearly all the labels have one time, so none can be tested on earlier ones. Give labels at several "
+                "times, or leave `label_time_column` out."
+            )
+        periods = range(1, folds.count)
+        return [Split(np.flatnonzero(folds.visible_in(own)), np.flatnonzero(folds.fold == own)) for own in periods]
 
 
 def target_code(labels: Labels | LabelSets, target: object) -> int:

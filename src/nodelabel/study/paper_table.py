@@ -10,7 +10,8 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from nodelabel.io.terminal import printable
-from nodelabel.study.standings import AUC_PRIME, ERROR, Measure, Standing, TargetStanding
+from nodelabel.study.measures import HEADINGS, Measure
+from nodelabel.study.standings import Standing
 
 SUFFIXES = (".md", ".tex")
 _MARKS: dict[str | None, str] = {"close": "†", "unclear": "?"}
@@ -38,21 +39,20 @@ class PaperTable:
 
     @classmethod
     def of(cls, title: str, columns: list[tuple[str, list[Standing]]]) -> PaperTable:
-        """A row for each method, and a column for each (name, one row for each method)."""
-        methods = [row.method for row in columns[0][1]]
-        rows = [[Cell(method), *(_headline(own[index]) for _, own in columns)] for index, method in enumerate(methods)]
+        """A row for each method, and a column for each (name, standings). A method that did not run there is blank."""
+        cells = [{row.method: _headline(row) for row in own} for _, own in columns]
+        methods = dict.fromkeys(method for own in cells for method in own)
+        rows = [[Cell(method), *(own.get(method, Cell("")) for own in cells)] for method in methods]
         return cls(title, ["method", *(name for name, _ in columns)], rows)
 
     @classmethod
     def of_one_task(cls, title: str, rows: list[Standing]) -> PaperTable:
         """With room to spare, the other measures are shown too."""
-        if (measure := _measure(rows[0])) is ERROR:
-            first, others = "error %", {"macro-F1": "macro_f1", "AUC′": "auc_prime"}
-        else:
-            first, others = "AUC′", {"ALC′k": "alc_prime_k", "error": "error"}
+        measure = rows[0].measure
+        first, others = measure.name + " %" * measure.in_percent, [HEADINGS.get(key, key) for key in measure.others]
         cells = [
-            [Cell(row.method), _headline(row), Cell(measure.gap(row))]
-            + [_figure(getattr(row, name), ".3f") for name in others.values()]
+            [Cell(row.method), _headline(row), Cell(row.gap_in_words())]
+            + [_figure(row.figures[key], ".3f") for key in measure.others]
             + [_figure(row.seconds, ".2g" if row.seconds < 10 else ".0f")]
             for row in rows
         ]
@@ -91,21 +91,17 @@ class PaperTable:
 
 def legend(measure: Measure, best_mark: str = "bold") -> str:
     return (
-        f"{'Error in percent' if measure is ERROR else measure.name} (standard deviation); {best_mark} is best, "
+        f"{measure.title}{' in percent' * measure.in_percent} (standard deviation); {best_mark} is best, "
         f"† is shown to be {measure.closeness}, ? is too uncertain to call, and the rest are worse."
     )
-
-
-def _measure(row: Standing) -> Measure:
-    return AUC_PRIME if isinstance(row, TargetStanding) else ERROR
 
 
 def _headline(row: Standing) -> Cell:
     if row.status != "ok":
         return Cell("n/a" if row.status == "not applicable" else "failed")
-    measure = _measure(row)
-    deviation = measure.figure(getattr(row, f"{measure.key}_sd"))
-    text = measure.figure(measure.of(row)) + f" ({deviation})" * bool(deviation) + _MARKS.get(row.verdict, "")
+    measure = row.measure
+    deviation = measure.figure(row.figures[f"{measure.key}_sd"])
+    text = measure.figure(row.value) + f" ({deviation})" * bool(deviation) + _MARKS.get(row.verdict, "")
     return Cell(text, bool(row.best))
 
 

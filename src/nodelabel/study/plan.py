@@ -24,7 +24,8 @@ _DESIGN: Kinds = {
     "target": (str, int, bool),
     "train_shares": (list, float, int),
 }
-_LABELLING: Kinds = dict.fromkeys(("file", "node_column", "label_column", "task", "split", "groups"), (str,))
+_OF_LABELS = ("node_column", "label_column", "label_time_column", "task")
+_LABELLING: Kinds = dict.fromkeys(("file", "split", "groups", *_OF_LABELS), (str,))
 _READING: Kinds = {
     **dict.fromkeys(ReadOptions.__annotations__, (str,)),
     **dict.fromkeys(("directed", "header", "day_first", "two_mode"), (bool,)),
@@ -59,7 +60,7 @@ class NetworkPlan:
 @dataclass(frozen=True)
 class Plan:
     path: Path
-    methods: list[str]
+    methods: list[str] | None  # None: those that suit each labelling
     params: dict[str, Any]
     results: Path
     networks: list[NetworkPlan]
@@ -88,7 +89,7 @@ def read_plan(path: Path) -> Plan:
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     results = path.parent / (user_path(study["results"]) if "results" in study else f"{path.stem}.results.db")
-    methods = [str(method) for method in _as_list(study.get("methods", "paper"))]
+    methods = [str(method) for method in _as_list(study["methods"])] if "methods" in study else None
     return Plan(path, methods, dict(_flattened(study.get("params", {}))), results, networks)
 
 
@@ -113,7 +114,7 @@ def _network(entry: Any, number: int, study: dict[str, Any], folder: Path) -> Ne
             raise InputError(f"in {where}, train_shares is {shares}. Give fractions, such as [0.05, 0.5].")
         design = replace(design, stratify=None) if "split" in merged else design
         designs = [replace(design, train_share=share) for share in dict.fromkeys(shares)]
-        columns = cast(ReadOptions, {key: merged[key] for key in ("node_column", "label_column") if key in merged})
+        columns = cast(ReadOptions, {key: merged[key] for key in _OF_LABELS if key in merged})
         labellings.append(Labelling(name, own.get("file"), columns, merged.get("split"), merged.get("groups"), designs))
     options = cast(ReadOptions, {key: value for key, value in network.items() if key in _READING})
     return NetworkPlan(network.get("name", entry["data"]), network["data"], options, labellings)

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
-from nodelabel.core.labels import Labels
+from nodelabel.core.labels import Known
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, is_row_index, read_node_table, reading_notes
 from nodelabel.dataset.options import Source
@@ -29,7 +29,7 @@ REPEAT_NAMES = ("repeat", "fold", "run", "split")
 GROUP_NAMES = ("group", "groupid", "cluster")
 
 
-def read_splits(source: Source, dataset: Dataset, labels: Labels, *, online: bool) -> tuple[list[Split], list[str]]:
+def read_splits(source: Source, dataset: Dataset, labels: Known, *, online: bool) -> tuple[list[Split], list[str]]:
     """From the columns node, part and, for several splits, repeat. Also return notes for the user."""
     table = _read(source, dataset, (*PART_NAMES, *REPEAT_NAMES), "the split")
     repeat = _named(table, REPEAT_NAMES, other_than=_named(table, PART_NAMES))
@@ -57,7 +57,7 @@ def read_splits(source: Source, dataset: Dataset, labels: Labels, *, online: boo
     return splits, notes
 
 
-def read_groups(source: Source, dataset: Dataset, labels: Labels) -> tuple[Ints, list[str]]:
+def read_groups(source: Source, dataset: Dataset, labels: Known) -> tuple[Ints, list[str]]:
     """The group of each label, numbered from 0 by first member. A node without one is a group of its own."""
     table = _read(source, dataset, GROUP_NAMES, "the groups")
     node, column = _node_and_value(table, GROUP_NAMES, None)
@@ -75,12 +75,13 @@ def read_groups(source: Source, dataset: Dataset, labels: Labels) -> tuple[Ints,
     return np.argsort(np.argsort(first))[group], notes
 
 
-def splits_table(splits: list[Split], ids: pa.Array) -> pa.Table:
-    """The table that `read_splits` reads. `ids` are those of the labelled nodes."""
+def splits_table(splits: list[Split], keys: pa.Table) -> pa.Table:
+    """The table that `read_splits` reads. `keys` has each label's node, and its time if it has one."""
     sides = [side for split in splits for side in (split.train, split.test)]
     side_of_row = np.repeat(np.arange(len(sides)), [len(side) for side in sides])
     parts = pa.array(["train", "test"]).take(side_of_row % 2)
-    return pa.table({"node": ids.take(np.concatenate(sides)), "part": parts, "repeat": side_of_row // 2 + 1})
+    rows = keys.take(np.concatenate(sides))
+    return rows.append_column("part", parts).append_column("repeat", [side_of_row // 2 + 1])
 
 
 def _read(source: Source, dataset: Dataset, names: tuple[str, ...], role: str) -> Table:
@@ -109,7 +110,7 @@ def _node_and_value(table: Table, value_names: tuple[str, ...], taken: str | Non
     return node or rest.pop(0), value or rest.pop(0)
 
 
-def _positions(table: Table, node: str, dataset: Dataset, labels: Labels) -> tuple[Ints, list[str]]:
+def _positions(table: Table, node: str, dataset: Dataset, labels: Known) -> tuple[Ints, list[str]]:
     """Each row's position among the labels, or -1."""
     ids = table.ids(node)
     position = np.full(dataset.network.size + 1, -1)

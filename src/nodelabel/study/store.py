@@ -66,7 +66,8 @@ class StoredTrials:
             return None
         try:
             measures = {name: np.nan if value is None else value for name, value in json.loads(found[0]).items()}
-            losses = np.frombuffer(zlib.decompress(found[2]), "<f4" if "alc_prime_k" in measures else "?")
+            counts_mistakes = "error" in measures and "alc_prime_k" not in measures
+            losses = np.frombuffer(zlib.decompress(found[2]), "?" if counts_mistakes else "<f4")
             return Trial(measures, losses, json.loads(found[1]))
         except (ValueError, zlib.error):  # a damaged row is run again
             return None

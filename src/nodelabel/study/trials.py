@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib import import_module
 from typing import NamedTuple, Protocol
 
@@ -15,15 +15,18 @@ from threadpoolctl import threadpool_limits
 
 from nodelabel.core.arrays import Bools, Floats
 from nodelabel.core.errors import NodelabelError, NotApplicableError
-from nodelabel.core.labels import Labels
+from nodelabel.core.labels import Known, Labels
 from nodelabel.core.progress import progress
 from nodelabel.core.scores import Scores
+from nodelabel.core.targets import Target, Values
 from nodelabel.core.threads import thread_map
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.methods.adapters import fit_to
 from nodelabel.methods.protocol import Fitted, Predictor
+from nodelabel.model.assessment import fit_and_assess
 from nodelabel.study import protocols
-from nodelabel.study.design import Design, Stream, Task
+from nodelabel.study.design import Design, Stream
+from nodelabel.study.measures import Measure, judge, measure_for
 from nodelabel.validation import lift, metrics
 from nodelabel.validation.splitters import Split
 
@@ -42,7 +45,9 @@ class Trial:
     """One method on one task and split."""
 
     measures: dict[str, float]
-    losses: Floats | Bools  # of each test node: whether it was wrong or, with a target, its part in 1 − AUC′
+    losses: (
+        Floats | Bools
+    )  # of each test label: whether it was wrong, 1 − F1, the absolute error or its part in 1 − AUC′
     notes: list[str]
     curves: lift.Curves | None = None  # with a target, in the first repeat
 
@@ -64,7 +69,7 @@ class Memory(Protocol):
 class Trials:
     dataset: Dataset
     design: Design
-    tasks: dict[str, Task]
+    tasks: dict[str, Target]
     splits: list[Split]
     predictors: Mapping[str, Predictor]
     done: dict[Job, Trial] = field(default_factory=dict)
@@ -79,8 +84,10 @@ class Trials:
             self.done = {job: trial for job in jobs if (trial := memory.recall(job))}
             self.recalled = len(self.done)
         jobs = [job for job in jobs if job not in self.done]
-        network, labels = self.dataset.network, next(iter(self.tasks.values())).labels
-        cells = len(network.adjacency.indices) + 10 * network.size * len(labels.classes)
+        network, labels = self.dataset.network, next(iter(self.tasks.values()))
+        cells = len(network.adjacency.indices) + 10 * network.size * (
+            2 if isinstance(labels, Values) else len(labels.classes)
+        )
         room, arriving, caller = (
             threading.Semaphore(max(2, int(CELLS_AT_ONCE / cells))),
             threading.Lock(),
@@ -126,49 +133,43 @@ class Trials:
 
     def _trial(self, job: Job, arrival: Callable[[Split], protocols.Arrival], clock: Callable[[], float]) -> Trial:
         design, split, predictor = self.design, self.splits[job.repeat], self.predictors[job.method]
-        labels = self.tasks[job.task].labels
+        labels = self.tasks[job.task]
         train, test = labels[split.train], labels[split.test]
+        asked = None if test.times is None else Known(test.nodes, times=test.times)
         rng = design.rng(job.repeat, Stream.METHOD)
         notes: list[str] = []
 
-        def fit(dataset: Dataset, known: Labels) -> Fitted:
-            fitted = fit_to(predictor, dataset, known, rng)
+        def fit(dataset: Dataset, known: Target) -> Fitted:
+            if isinstance(known, Labels):
+                fitted = answering = fit_to(predictor, dataset, known, rng, **({"asked": asked} if asked else {}))
+            else:
+                assessed = fit_and_assess(predictor, dataset, known, design.seed + job.repeat, asked=asked)
+                fitted, answering = assessed.fitted, protocols.AsPredicted(assessed, asked)
             notes.extend(getattr(fitted, "warnings", ()))
-            return fitted
+            return answering
 
         learns_apart = design.protocol == "inductive" and not getattr(predictor, "learns_nothing", False)
         datasets = arrival(split) if learns_apart else None
         start = clock()
         if design.protocol == "online":
             order = design.rng(job.repeat, Stream.ORDER).permutation(len(test))
-            scores, batch = protocols.online(fit, self.dataset, train, test, order, design.refits)
+            scores, batch = protocols.online(fit, self.dataset, labels, split.train, split.test, order, design.refits)
             if batch > 1:
                 notes.append(f"It got the revealed labels {batch:,} at a time; raise `refits` for smaller batches.")
         elif datasets:
             scores = protocols.inductive(fit, datasets, train)
         else:
-            scores = protocols.transductive(fit, self.dataset, train, test.nodes)
+            scores = protocols.transductive(fit, self.dataset, train, test)
         return self._judge(scores, labels[split.train], test, job.repeat, clock() - start, list(dict.fromkeys(notes)))
 
     def _judge(
-        self, scores: Scores, train: Labels, test: Labels, repeat: int, seconds: float, notes: list[str]
+        self, scores: Scores, train: Target, test: Target, repeat: int, seconds: float, notes: list[str]
     ) -> Trial:
-        predicted = scores.best(train.counts)
-        wrong = predicted != test.codes
-        # Even shares would put the nodes without evidence at the top of the ranking for a rare class.
-        usual = Scores.from_mass(train.counts[None].astype(float)).shares
-        shares = np.where(np.asarray(scores.has_evidence)[:, None], scores.shares, usual)
-        measures = {
-            "error": float(wrong.mean()),
-            "macro_f1": metrics.macro_f1(test.codes, predicted),
-            "auc_prime": metrics.mean_auc_prime(test.codes, shares),
-            "seconds": seconds,
-            "no_evidence": 1 - float(np.mean(scores.has_evidence)),
-            "baseline_error": float(np.mean(test.codes != train.counts.argmax())),
-        }
-        if self.design.target is None:
-            return Trial(measures, wrong, notes)
-        ranking, positive = shares[:, 1].round(metrics.DECIMALS), test.codes == 1
+        measures, losses, outputs = judge(scores, train, test)
+        measures["seconds"] = seconds
+        if self.design.target is None or not isinstance(test, Labels):
+            return Trial(measures, losses if losses.dtype == bool else losses.astype(np.float32), notes)
+        ranking, positive = outputs[:, 1].round(metrics.DECIMALS), test.codes == 1
         measures["alc_prime_k"] = lift.alc_prime(ranking, positive, self.top)
         losses = metrics.ranking_losses(ranking, positive).astype(np.float32)
         if repeat:
@@ -177,6 +178,10 @@ class Trials:
             found = lift.lift(ranking, positive, k, seed=self.design.seed)
             measures |= {f"{name}_se": found.standard_error, f"{name}_p": found.p_value}
         return Trial(measures, losses, notes, lift.curves(ranking, positive))
+
+    @cached_property
+    def measure(self) -> Measure:
+        return measure_for(next(iter(self.tasks.values())), ranks=self.design.target is not None)
 
     @property
     def top(self) -> int:

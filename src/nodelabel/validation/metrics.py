@@ -30,6 +30,30 @@ def mean_auc_prime(truth: Ints, shares: Floats) -> float:
     return float(np.mean([auc_prime(shares[:, code].round(DECIMALS), truth == code) for code in present]))
 
 
+def f1_over_labels(truth: Bools, chosen: Bools) -> tuple[float, float]:
+    """For (nodes, labels) matrices: micro F1, and the mean F1 of the labels that are true or chosen at least once.
+
+    >>> f1_over_labels(np.array([[1, 0], [1, 1], [1, 0]], bool), np.array([[1, 1], [1, 0], [1, 0]], bool))
+    (0.75, 0.5)
+    """
+    hits, mentions = (truth & chosen).sum(axis=0), truth.sum(axis=0) + chosen.sum(axis=0)
+    if not mentions.any():
+        return math.nan, math.nan
+    return float(2 * hits.sum() / mentions.sum()), float(np.mean(2 * hits[mentions > 0] / mentions[mentions > 0]))
+
+
+def mean_auc_prime_of_labels(truth: Bools, scores: Floats) -> float:
+    """Over the labels that some of the nodes have and some lack; NaN if there is none."""
+    mixed = np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0))
+    each = [auc_prime(scores[:, code].round(DECIMALS), truth[:, code]) for code in mixed]
+    return float(np.mean(each)) if each else math.nan
+
+
+def r_squared(truth: Floats, predicted: Floats) -> float:
+    """The share of the variance that is explained; NaN if there is none."""
+    return 1 - float(np.mean((truth - predicted) ** 2) / truth.var()) if np.ptp(truth) else math.nan
+
+
 def ranking_losses(scores: Floats, positive: Bools) -> Floats:
     """Each node's part in 1 − AUC′ (DeLong's components): their mean is that, and their spread is its uncertainty."""
     count, positives = len(scores), int(positive.sum())

@@ -20,7 +20,7 @@ class Gap(NamedTuple):
     p_value: float  # two-sided
 
 
-def paired_gap(repeats: Iterable[tuple[Ints, Floats]], units: int) -> Gap:
+def paired_gap(repeats: Iterable[tuple[Ints, Floats]], units: int, negligible: float = 1e-9) -> Gap:
     """Each repeat gives, for its test nodes, their unit (the node, or its group) and the difference in their loss.
 
     Repeats test the same nodes again, so a t-test over repeats finds any gap significant in the end. This one's
@@ -29,6 +29,8 @@ def paired_gap(repeats: Iterable[tuple[Ints, Floats]], units: int) -> Gap:
 
     A few repeats say little about their own spread, so an erratic method could hide any gap in it. Where a method
     loses every repeat, its smallest loss is therefore tested too, against the variance by unit alone.
+
+    A `negligible` difference comes of rounding.
     """
     from scipy.special import stdtr, stdtrit
 
@@ -46,8 +48,8 @@ def paired_gap(repeats: Iterable[tuple[Ints, Floats]], units: int) -> Gap:
     by_repeat = np.var(means, ddof=1) / count if count > 1 else 0.0
     by_cell = (cell_terms[0] - 2 * gap * cell_terms[1] + gap**2 * cell_terms[2]) / count**2  # counted in both
     variance = by_unit + max(by_repeat - by_cell, 0)
-    if variance < 1e-20:  # the same difference everywhere: the sign test
-        return Gap(0.0, 0.0, 0.0, 1.0) if abs(gap) < 1e-9 else Gap(gap, None, None, 2 * 0.5**tested)
+    if variance < negligible**2:  # the same difference everywhere: the sign test
+        return Gap(0.0, 0.0, 0.0, 1.0) if abs(gap) < negligible else Gap(gap, None, None, 2 * 0.5**tested)
     freedom = variance**2 / (by_unit**2 / (tested - 1) + (variance - by_unit) ** 2 / max(count - 1, 1))
     half = stdtrit(freedom, 1 - LEVEL / 2) * np.sqrt(variance)
     low, p_value = gap - half, 2 * stdtr(freedom, -abs(gap) / np.sqrt(variance))

@@ -14,8 +14,8 @@ _PROTOCOLS = {
 # A method's name is its family, and after a hyphen its variant.
 _FAMILIES = {
     "auto": "Learns from the known labels how to weigh many kinds of evidence",
-    "vote": "Takes the commonest class among a node's labelled contacts",
-    "harmonic": "Takes the class that a random walk from the node is likeliest to meet first",
+    "vote": "Takes the commonest class, or the mean, among a node's labelled contacts",
+    "harmonic": "Goes by the label that a random walk from the node meets first",
     "spreading": "Lets labels spread along the edges, and fade with distance",
     "poisson": "Treats the labels as sources and sinks of a current through the network",
     "link": "Fits a logistic regression on who a node's contacts are",
@@ -43,6 +43,11 @@ _VARIANTS = {
 
 
 def protocol_words(protocol: str) -> str:
+    if protocol == "forward":
+        return (
+            "Each repeat is one period. A method learned from the labels before it, and for each label it could use "
+            "only the records up to that label's time."
+        )
     return (
         f"Under the {protocol} protocol, each method {_PROTOCOLS[protocol]}. "
         "Each repeat splits the known labels into training and test, in the same way for all methods."

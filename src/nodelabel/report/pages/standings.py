@@ -21,15 +21,17 @@ from nodelabel.report.ranking_charts import lift_chart, roc_chart
 from nodelabel.report.table import Table
 from nodelabel.report.text import file_name, shown
 from nodelabel.study.paper_table import legend
-from nodelabel.study.standings import ERROR, TargetStanding, standings_table
-from nodelabel.validation.estimate import wilson_interval
-from nodelabel.validation.significance import LEVEL
+from nodelabel.study.standings import standings_table
 
 if TYPE_CHECKING:
     from nodelabel.results.comparison import Comparison, Setting, Study
 
 MOST_CURVES, MOST_NAMED, MOST_SETTINGS_DRAWN = 6, 5, 20
 AMONG_THE_BEST = ("best", "close")
+_MEASURES = {
+    "f1": " F1 is the overlap of a node's chosen and true labels. Micro pools the nodes, and macro averages labels.",
+    "mae": " The mae is the mean absolute error, and r2 is the share of the variance that is explained.",
+}
 
 
 def comparison_page(result: Comparison) -> Page:
@@ -66,7 +68,7 @@ def study_page(result: Study) -> Page:
         stats = [Stat("Most dependable", shown(name, 40), f"best or close to it in {count:,} of {len(settings):,}")]
     stats += [
         Stat("Settings", f"{len(settings):,}", f"on {counted(len({own.network for own in settings}), 'networks')}"),
-        Stat("Methods", f"{len(settings[0].average):,}"),
+        Stat("Methods", f"{len({row.method for own in settings for row in own.average}):,}"),
         Stat("Trials", f"{result.trials_run + result.trials_resumed:,}", "each one fit and its test"),
     ]
     caption = " ".join(dict.fromkeys(legend(setting.measure, "*") for setting in settings))
@@ -91,9 +93,10 @@ def study_page(result: Study) -> Page:
 
 
 def _explanation(settings: Sequence[Setting]) -> Section:
-    protocols = " ".join(map(protocol_words, dict.fromkeys(setting.protocol for setting in settings)))
-    methods = list(dict.fromkeys(row.method for row in [*settings[0].ranked, *settings[0].average]))
-    return Section("How the methods were tested", [methods_table(methods, settings[0].built_in)], protocols)
+    protocols = dict.fromkeys("forward" if setting.is_timed else setting.protocol for setting in settings)
+    methods = list(dict.fromkeys(row.method for own in settings for row in [*own.ranked, *own.average]))
+    table = methods_table(methods, set().union(*(setting.built_in for setting in settings)))
+    return Section("How the methods were tested", [table], " ".join(map(protocol_words, protocols)))
 
 
 def _charts(setting: Setting) -> list[Chart]:
@@ -109,11 +112,11 @@ def _headline(setting: Setting) -> str:
     measure, rows = setting.measure, setting.ranked
     if not rows:
         return "No method could be scored"
-    best, value = [row.method for row in rows if row.best], measure.spell(measure.of(rows[0]))
+    best, value = [row.method for row in rows if row.best], measure.spell(rows[0].value)
     if len(rows) == 1:
-        return f"{_listed(best)} has an {measure.name} of {value}"
+        return f"{_listed(best)} has {'a' if measure.name.startswith('mean') else 'an'} {measure.name} of {value}"
     if setting.target is None:
-        return f"{_listed(best)} {'has' if len(best) == 1 else 'share'} the lowest error, {value}"
+        return f"{_listed(best)} {'has' if len(best) == 1 else 'share'} the {measure.superlative}, {value}"
     target = shown(spoken(setting.target), 60)
     return f"{_listed(best)} {'finds' if len(best) == 1 else 'find'} {target} best, with an AUC′ of {value}"
 
@@ -135,16 +138,12 @@ def _lead(setting: Setting) -> str:
 def _verdict(setting: Setting) -> Verdict | None:
     if not setting.ranked:
         return None
-    best, *others = setting.ranked
-    if isinstance(best, TargetStanding):
-        is_like_guessing = best.auc_prime_p >= LEVEL
-    else:  # by the rule of `predict`, with each task's labels counted
-        is_like_guessing = wilson_interval(best.error, setting.labelled * len(setting.tasks))[1] >= best.baseline_error
-    if is_like_guessing:
+    others = setting.ranked[1:]
+    if not setting.beats_guessing:
         return Verdict("No method is clearly better than guessing", "poor")
     if not all(row.significant for row in others):
         return Verdict("No clear winner", "careful")
-    return Verdict("A clear winner", "good") if others else None
+    return Verdict("A clear winner" if others else "Clearly better than guessing", "good")
 
 
 def _stats(setting: Setting) -> list[Stat]:
@@ -153,14 +152,16 @@ def _stats(setting: Setting) -> list[Stat]:
         return []
     best, asked = rows[0], len(setting.average)
     quickest = min((row for row in rows if row.verdict in AMONG_THE_BEST), key=lambda row: row.seconds)
-    if isinstance(best, TargetStanding):
-        second = Stat(f"Its ALC′, the top {setting.top:,}", f"{best.alc_prime_k:.3f}", "0 is chance, and 1 is perfect")
+    if setting.target is not None:
+        second = Stat(
+            f"Its ALC′, the top {setting.top:,}", f"{best.figures['alc_prime_k']:.3f}", "0 is chance, and 1 is perfect"
+        )
     else:
-        second = Stat("Error by guessing", measure.spell(best.baseline_error), "always the commonest class")
+        second = Stat("By guessing", measure.spell(best.baseline), f"always {measure.guess}")
     seconds = np.format_float_positional(quickest.seconds, 2, fractional=False, trim="-")
-    cost = f"{seconds} s, with {measure.name} {measure.spell(measure.of(quickest))}"
+    cost = f"{seconds} s, with {measure.name} {measure.spell(quickest.value)}"
     return [
-        Stat(f"Best {measure.name}", measure.spell(measure.of(best)), shown(best.method, 40)),
+        Stat(f"Best {measure.name}", measure.spell(best.value), shown(best.method, 40)),
         second,
         Stat("Quickest of the best", shown(quickest.method, 40), cost),
         Stat("Methods scored", f"{len(rows):,}", f"of {asked:,}; the notes below say why" * (asked > len(rows))),
@@ -172,14 +173,13 @@ def _tables(setting: Setting) -> list[Table]:
     if not rows:
         return []
     judged = [measure.key, f"{measure.key}_sd", "gap", "gap_low", "gap_high"]
-    others = ["macro_f1", "auc_prime"] if measure is ERROR else ["alc_prime_k", "error"]
     caption = (
         "The best come first. The gap is how far a method is behind the best, and low and high are the ends of its "
         f"95% interval. Close means shown to be {measure.closeness}; unclear means too uncertain to call. "
         "The sd is the standard deviation over the repeats."
-    )
-    table = standings_table(rows).select(["method", "verdict", *judged, *others, "seconds"])
-    kinds = dict.fromkeys(judged if measure is ERROR else ["error"], "percent")
+    ) + _MEASURES.get(measure.key, "")
+    table = standings_table(rows).select(["method", "verdict", *judged, *measure.others, "seconds"])
+    kinds = dict.fromkeys(judged if measure.in_percent else ["error"], "percent")
     tables = [Table.of("The results", caption, table, kinds)]
     if len(setting.tasks) > 1:
         by_task = setting.paper_table("").led_by([row.method for row in rows]).to_arrow()
