@@ -35,3 +35,14 @@ def show(browser, tmp_path):
     for page in pages:
         page.close()
     assert problems == []
+
+
+@pytest.fixture
+def download(tmp_path):
+    def press(page, button):
+        with page.expect_download() as started:
+            page.click(button)
+        started.value.save_as(tmp_path / "downloaded.csv")
+        return tmp_path / "downloaded.csv"
+
+    return press

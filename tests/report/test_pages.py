@@ -12,12 +12,15 @@ import pytest
 import nodelabel as nl
 from nodelabel import simulate
 from nodelabel.core.graph import Relation
+from nodelabel.core.targets import LabelSets, Values
+from nodelabel.dataset.dataset import Reading
 from nodelabel.io.formats.output import write_table
 from nodelabel.methods.registry import METHODS
 from nodelabel.report.pages.glossary import method_words, protocol_words
 from nodelabel.report.text import without_folders
 from nodelabel.results.tables import EdgeList
 from nodelabel.study.design import PROTOCOLS
+from tests.kinds_of_target import timed, untimed
 from tests.report.results import KINDS, MARKUP, data, result, write_study
 
 PAIR = [("a", "b")]
@@ -70,6 +73,17 @@ def test_describe_says_which_way_links_lean(classes, homophily, words):
         lambda: nl.rank(LINE, [f"n{index}" for index in range(15)], method="harmonic"),
         lambda: nl.compare(APART, ALONE, methods="vote", repeats=1),
         lambda: nl.compare(LINE, HALVES, methods="vote,activity-forest", repeats=2),
+        lambda: nl.predict(LINE, Values(np.arange(2), np.array([1.0, 2.0])), method="vote"),
+        lambda: nl.predict(LINE, Values(np.arange(0, 60, 2), np.zeros(30)), method="harmonic"),
+        lambda: nl.predict(LINE, Values(np.arange(0, 60, 2), np.append(np.zeros(27), [5, 80, 9e6])), method="harmonic"),
+        lambda: nl.predict(LINE, Values(np.arange(61), -np.arange(61.0)), method="harmonic"),
+        lambda: nl.predict(APART, Values(np.arange(30), np.arange(30.0)), method="vote"),
+        lambda: nl.predict(LINE, LabelSets(np.arange(30), np.eye(30, 2, dtype=bool), ("x", "y")), method="vote"),
+        lambda: nl.predict(replace(timed("classes")[0], reading=Reading()), timed("classes")[1]),
+        lambda: nl.fit(*untimed("sets")).predict(untimed("sets")[0]),
+        lambda: nl.fit(*untimed("numbers")).predict(untimed("numbers")[0]),
+        lambda: nl.fit(*timed("classes")).predict(*timed("classes")),
+        lambda: nl.compare(LINE, Values(np.arange(0, 60, 2), np.zeros(30)), methods="vote,harmonic", repeats=2),
         lambda: nl.describe(PAIR),
         lambda: nl.describe(APART, ALONE),
         lambda: nl.describe(LINE, ["n1", "n2"]),

@@ -17,17 +17,6 @@ from tests.report.results import MARKUP, data, result
 AWKWARD = ["=1+1", "'=x", "-x", "-1", "+1e3", "@ann", "@a(b)", 'a "b", c', "a;b", "007", "Zoë 語", "w" * 300, "a\tb"]
 
 
-@pytest.fixture
-def download(tmp_path):
-    def press(page, button):
-        with page.expect_download() as started:
-            page.click(button)
-        started.value.save_as(tmp_path / "downloaded.csv")
-        return tmp_path / "downloaded.csv"
-
-    return press
-
-
 def rows_of(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))

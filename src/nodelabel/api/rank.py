@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 from nodelabel.core.errors import InputError, check_count, examples
 from nodelabel.core.labels import Labels
-from nodelabel.core.targets import Target, Values
+from nodelabel.core.targets import LabelSets, Values
 from nodelabel.dataset.labels import POSITIVE
 from nodelabel.dataset.load import load_target
 from nodelabel.dataset.options import ReadOptions, Source
@@ -62,18 +62,18 @@ def rank(
     top = None if top is None else check_count("top", top)
     predictor, name = registry.create(method, params), registry.name_of(method)
     dataset, given = load_target(data, labels, options, one_class_ok=True)
+    if isinstance(given, Values):
+        raise InputError("rank looks for a class, and these labels are numbers. Use predict, and sort by the value.")
     known = _against_the_rest(given, target)
     order = order_nodes(name, predictor, dataset, known, top, seed)
     # A column may copy all the classes without telling the target from the rest by itself.
     copies = leak_warnings(order.screened.dataset, given, order.asked.nodes, with_records=False)
     order.warnings += [line for line in copies if line not in order.warnings]
-    return Ranking.of(order, name, seed, known)
+    return Ranking.of(order, name, seed, known, given)
 
 
-def _against_the_rest(labels: Target, target: object) -> Labels:
+def _against_the_rest(labels: Labels | LabelSets, target: object) -> Labels:
     """Code 1 is the target. A plain list of positives takes whatever name the user gives it."""
-    if isinstance(labels, Values):
-        raise InputError("rank looks for a class, and these labels are numbers. Use predict, and sort by the value.")
     classes = labels.classes
     if target is None and len(classes) > 1:
         raise InputError(

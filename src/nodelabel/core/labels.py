@@ -27,6 +27,13 @@ class Known:
         }
         return replace(self, **arrays)
 
+    def latest_rows(self, size: int) -> Ints:
+        """For each node of the network, its latest row, or -1."""
+        order = np.arange(len(self)) if self.times is None else np.argsort(self.times, kind="stable")
+        rows = np.full(size, -1)
+        rows[self.nodes[order]] = order
+        return rows
+
 
 @dataclass(frozen=True, eq=False)
 class Labels(Known):

@@ -49,6 +49,15 @@ def figure(digits: int, power: int) -> str:
     return f"{digits * 10.0**power:,.15g}" if abs(power) < 10 else f"{digits * 10.0**power:.3g}"
 
 
+def amount(value: float, digits: int = 4) -> str:
+    """A number in the user's own unit.
+
+    >>> amount(51_441.0), amount(0.123456), amount(4821.7, 2)
+    ('51,440', '0.1235', '4,800')
+    """
+    return f"{float(f'{value:.{digits}g}'):z,.15g}"
+
+
 def percent(shares: Floats) -> Ints:
     return np.rint(100 * shares).astype(np.int64)
 

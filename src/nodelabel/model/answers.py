@@ -73,6 +73,7 @@ class Answers:
     trust: Trust
     warnings: list[str]
     errors: Errors | None = None
+    chosen: Bools | None = None  # with several labels: (rows, labels)
 
 
 def with_shift(

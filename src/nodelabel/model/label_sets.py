@@ -58,11 +58,21 @@ def answer_label_sets(question: Question) -> Answers:
                 "The network does not predict these labels: it is not clearly better than giving every node "
                 "the commonest ones."
             )
-    names = answers.joined_names(member & answered[:, None], probabilities, labels.classes)
+    member &= answered[:, None]
+    names = answers.joined_names(member, probabilities, labels.classes)
     columns, details = (
         {"label": names, "confidence": confidence.round(DECIMALS)},
         answers.probability_columns(probabilities, labels.classes),
     )
     return Answers(
-        columns, details, probabilities, probabilities.argmax(axis=1), confidence, answered, supported, trust, warnings
+        columns,
+        details,
+        probabilities,
+        probabilities.argmax(axis=1),
+        confidence,
+        answered,
+        supported,
+        trust,
+        warnings,
+        chosen=member,
     )

@@ -69,10 +69,10 @@ def answer_numbers(question: Question) -> Answers:
     return Answers(columns, {}, outputs, codes, confidence, scores.has_evidence, supported, trust, warnings, errors)
 
 
-def hidden_intervals(holdout: Holdout, labels: Values) -> tuple[Floats, Floats, Floats]:
-    """Each hidden label's value, and the ends of its usual interval."""
+def hidden_intervals(holdout: Holdout, labels: Values, coverage: float = COVERAGE) -> tuple[Floats, Floats, Floats]:
+    """Each hidden label's value, and the ends of its interval."""
     residuals, _, values = _fitted_residuals(holdout, labels)
-    levels, context = np.array([1 - COVERAGE, 1 + COVERAGE]) / 2, _context(holdout.contacts, holdout.degrees)
+    levels, context = np.array([1 - coverage, 1 + coverage]) / 2, _context(holdout.contacts, holdout.degrees)
     low, high = residuals.quantiles(holdout.scores.shares[:, 0], context, levels).T
     return values, np.minimum(low, values), np.maximum(high, values)
 

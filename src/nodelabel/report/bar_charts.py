@@ -16,7 +16,7 @@ from nodelabel.report.text import percent
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_EVIDENCE, LONGEST_IN_HALF_WIDTH = 12, 60
+MOST_SHARES, LONGEST_IN_HALF_WIDTH = 12, 60
 
 
 def bar_chart(
@@ -46,17 +46,22 @@ def bar_chart(
 
 def evidence_chart(evidence: Mapping[str, float]) -> list[Chart]:
     """None, if the method does not weigh its evidence."""
-    kept = {name: share for name, share in list(evidence.items())[:MOST_EVIDENCE] if share >= 0.005}
-    if not kept:
+    caption = "How much each kind of evidence mattered. This describes the method, and does not show a cause."
+    kept = {name: share for name, share in evidence.items() if share >= 0.005}
+    return shares_chart("evidence", "What the answers rest on", caption, kept, "share of the evidence")
+
+
+def drift_chart(drift: Mapping[str, float]) -> list[Chart]:
+    caption = "For each column, the share of its values that would have to change to look as they did at the fit."
+    return shares_chart("drift", "How far the data has drifted", caption, drift, "share that has moved")
+
+
+def shares_chart(name: str, title: str, caption: str, shares: Mapping[str, float], measure: str) -> list[Chart]:
+    """Of the largest shares, if there are any."""
+    names = sorted(shares, key=lambda own: -shares[own])[:MOST_SHARES]
+    values, figures = np.array([shares[own] for own in names]), [percent(shares[own]) for own in names]
+    if not names:
         return []
-    chart = bar_chart(
-        "evidence",
-        "What the answers rest on",
-        "How much each kind of evidence mattered. This describes the method, and does not show a cause.",
-        names=list(kept),
-        values=np.array(list(kept.values())),
-        figures=[percent(share) for share in kept.values()],
-        measure="share of the evidence",
-        are_shares=True,
-    )
-    return [chart]
+    return [
+        bar_chart(name, title, caption, names=names, values=values, figures=figures, measure=measure, are_shares=True)
+    ]

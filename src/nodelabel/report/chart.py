@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
-from nodelabel.core.arrays import Floats
+from nodelabel.core.arrays import Bools, Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,7 +24,7 @@ class Key(NamedTuple):
 
     name: str
     colour: str
-    shape: Literal["dot", "ring", "line", "dashes"] = "dot"
+    shape: Literal["dot", "ring", "hollow", "diamond", "line", "dashes"] = "dot"
 
 
 class Dots(NamedTuple):
@@ -35,6 +35,7 @@ class Dots(NamedTuple):
     radii: Floats
     colours: Sequence[str]
     outlines: Sequence[str]
+    diamonds: Bools  # the others are round
     names: Sequence[str]  # empty where there are too many to print
 
 

@@ -9,6 +9,8 @@ from nodelabel.core.arrays import Floats, Ints
 INK, MUTED, FAINT, GRID = "#1c2430", "#5d6878", "#b4bcc8", "#e8ebf0"
 ACCENT, HIGHLIGHT, ALARM = "#2f62c4", "#e8912d", "#d1403f"
 MOST_COLOURS = 48
+LOW_TO_HIGH = ("#46287c", "#3465a4", "#1f9e89", "#7cc350", "#ecc416")
+OTHER_KINDS = ("#4a5568", "#b79c78", "#8fb3b0", "#b9a0c4")  # duller than any class
 _FIRST = (ACCENT, HIGHLIGHT, "#1f9e89", "#c8467c", "#7d5bc7", "#55b2e0", "#93a832", "#96603a", "#ddbb2e", "#28465e")
 _GOLDEN_TURN = 0.381966
 

@@ -28,10 +28,18 @@ def pixels(axes: Axes) -> tuple[float, float]:
 
 
 def points(
-    axes: Axes, x: ArrayLike, y: ArrayLike, colours: Any = ACCENT, radii: ArrayLike = 5, outlines: Any = "white"
+    axes: Axes,
+    x: ArrayLike,
+    y: ArrayLike,
+    colours: Any = ACCENT,
+    radii: ArrayLike = 5,
+    outlines: Any = "white",
+    marker: str = "o",
 ) -> PathCollection:
     areas = (2 * POINTS_A_PIXEL * np.asarray(radii)) ** 2
-    return axes.scatter(x, y, areas, color=colours, edgecolors=outlines, linewidths=0.6, zorder=3, clip_on=False)
+    return axes.scatter(
+        x, y, areas, marker=marker, color=colours, edgecolors=outlines, linewidths=0.6, zorder=3, clip_on=False
+    )
 
 
 def note(axes: Axes, text: str, x: float, y: float, right: float = 0, up: float = 0, **style: Any) -> None:
@@ -48,7 +56,7 @@ def in_percent(*axes: Axis) -> None:
 def in_numbers(*axes: Axis) -> None:
     """Written out, also on a logarithmic axis."""
     for axis in axes:
-        axis.set_major_formatter(lambda value, _: f"{value / 1e6:g}M" if value >= 1e6 else f"{value:z,g}")
+        axis.set_major_formatter(lambda value, _: f"{value / 1e6:g}M" if abs(value) >= 1e6 else f"{value:z,g}")
 
 
 def name_rows(axes: Axes, names: Sequence[str]) -> None:

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.graph import Relation
+from nodelabel.core.labels import Known
 from nodelabel.core.network import Network
 from nodelabel.core.wording import spoken
 from nodelabel.graph.ties import ties_between
@@ -28,7 +29,7 @@ MOST_BYTES = 6_500_000
 
 @dataclass(frozen=True)
 class Explorer:
-    """Row i of `table` is about node `nodes[i]`."""
+    """Row i of `table` is about node `nodes[i]`. With timed labels a node may have many rows."""
 
     network: Network
     colouring: Colouring
@@ -43,13 +44,24 @@ class Explorer:
     in_notebook: bool = False  # whether the map is
     relations: Sequence[Relation] = ()
     review: Review | None = None
+    guesses: Bools | None = None  # the rows whose answers are not supported
 
     @cached_property
     def map(self) -> NodeMap:
         return self.draw()
 
     def first_rows(self, count: int) -> Table:
-        return Table(self.title, "", columns_of(self.table.slice(0, count), self.kinds))
+        return self._table(np.arange(min(count, len(self.nodes))), "")
+
+    def _table(self, rows: Ints, caption: str, **more: Any) -> Table:
+        """The reason comes last. Support is shown where some answer lacks it."""
+        names, marked = sorted(self.table.column_names, key=lambda name: name == "reason"), []
+        if self.guesses is not None and self.guesses.any():
+            marked = np.flatnonzero(self.guesses[rows]).tolist()
+            caption += " Shaded rows are not supported: the labels do not speak for them."
+        else:
+            names = [name for name in names if name != "supported"]
+        return Table(self.title, caption, columns_of(self.table.select(names).take(rows), self.kinds), marked, **more)
 
     def contents(self) -> tuple[Table, dict[str, Any]]:
         """The table, and the data of the page's script. If they are too long, contacts are cut, and then rows."""
@@ -64,7 +76,10 @@ class Explorer:
     def _contents(self, count: int, most_contacts: int) -> tuple[Table, dict[str, Any]]:
         drawn, colouring, every = self.map.nodes, self.colouring, np.arange(len(self.nodes))
         rows = every[:count] if self.best_first else some_of(every, count)
-        rows = np.union1d(rows, np.flatnonzero(np.isin(self.nodes, drawn)) if count else rows)
+        if count:
+            times = self.table["time"].cast(pa.int64()).to_numpy() if "time" in self.table.column_names else None
+            latest = Known(self.nodes, times=times).latest_rows(self.network.size)[drawn]
+            rows = np.union1d(rows, latest[latest >= 0])
         caption = self.caption
         if len(rows) < len(every):
             which = f"the first {count:,}" if self.best_first else f"{count:,} drawn at random"
@@ -77,20 +92,20 @@ class Explorer:
         absent = "The network has no node {}."
         if len(listed) < self.network.size:
             absent = "The node {} is not in this page's sample of the network."
-        columns = columns_of(self.table.take(rows), self.kinds)
-        table = Table(self.title, caption, columns, review=self.review, absent=absent)
+        table = self._table(rows, caption, review=self.review, absent=absent)
         number = np.zeros(self.network.size, np.int64)
         number[listed] = np.arange(len(listed))
         used, codes = np.unique(np.append(colouring.codes[listed], -1), return_inverse=True)
         names, colours = [*colouring.classes, colouring.unclassed], [*colouring.colours, colouring.unclassed_colour]
-        starters = self.nodes[rows]
+        starters = np.array(list(dict.fromkeys(self.nodes[rows].tolist())), int)
         if not self.best_first:
             starters = starters[np.argsort(-self.network.adjacency.degrees[starters], kind="stable")]
         return table, {
-            "classes": [(shown(spoken(names[code])), colours[code]) for code in used],
+            "classes": [(shown(spoken(names[code])), colours[code], colouring.shape(code)) for code in used],
             "legend": np.searchsorted(used, colouring.legend_codes(drawn)).tolist(),
             "ids": [shown(name) for name in self.network.ids.take(listed).to_pylist()],
             "codes": codes[:-1].tolist(),
+            "words": colouring.words and [shown(own, 60) for own in colouring.words(listed)],
             "known": colouring.known[listed].astype(int).tolist(),
             "degrees": self.network.adjacency.degrees[detailed].tolist(),
             "contacts": [number[own].tolist() for own in contacts],

@@ -11,6 +11,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 import matplotlib
+import numpy as np
 from markupsafe import Markup, escape
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -56,7 +57,10 @@ def figure(chart: Chart) -> Figure:
                 text.set_text(key.name)
         chart.draw(axes)
         if dots := chart.dots:
-            points(axes, dots.x, dots.y, dots.colours, dots.radii, dots.outlines)
+            for marker, which, scale in (("o", ~dots.diamonds, 1), ("D", dots.diamonds, 0.7)):
+                if which.any():
+                    x, y, radii, colours, outlines = (np.array(part)[which] for part in dots[:5])
+                    points(axes, x, y, colours, scale * radii, outlines, marker)
             if dots.names:
                 name_points(axes, dots.x, dots.y, dots.names, dots.radii)
     return drawn
@@ -114,4 +118,5 @@ def _handle(key: Key) -> Line2D:
         return Line2D([], [], **DASHED)
     if key.shape == "line":
         return Line2D([], [], color=key.colour)
-    return Line2D([], [], linestyle="", marker="o", color=key.colour, mec=INK if key.shape == "ring" else key.colour)
+    fill, outline = "white" if key.shape == "hollow" else key.colour, INK if key.shape == "ring" else key.colour
+    return Line2D([], [], linestyle="", marker="D" if key.shape == "diamond" else "o", color=fill, mec=outline)

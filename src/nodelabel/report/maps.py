@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from nodelabel.core.arrays import Bools, Floats, Ints
+from nodelabel.core.graph import Graph
 from nodelabel.core.network import Network
 from nodelabel.report.chart import POINTS_A_PIXEL, Chart, Dots, Key
-from nodelabel.report.colours import FAINT, INK, MOST_COLOURS, MUTED, tint
+from nodelabel.report.colours import ACCENT, FAINT, INK, MUTED, OTHER_KINDS, tint
 from nodelabel.report.layout import layout
 from nodelabel.report.sampling import sample_nodes, some_of
 from nodelabel.report.text import shown
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 WIDTH, HEIGHT = 780, 600
+WHITE = "#ffffff"
 MOST_EDGES = 9000
 MOST_NAMED = 80
 EDGES_IN_A_PATH = 40  # one path does not darken where it crosses itself, and one for each edge makes a long page
@@ -36,27 +38,51 @@ class Colouring:
     strength: Floats | None = None  # from 0 to 1; doubtful nodes are pale
     unclassed: str = "no label"
     unclassed_colour: str = FAINT
+    hollow: Bools | None = None  # the answers that are not supported
+    words: Callable[[Ints], list[str]] | None = None  # these nodes' labels, where a colour does not tell them in full
+    other_kinds: int = 0  # so many of the last classes are kinds of node that take no label
 
     @classmethod
     def plain(cls, size: int, colour: str) -> Colouring:
         """For a network without labels."""
         return cls([], [], np.full(size, -1), np.zeros(size, bool), None, "", tint(colour, 0.8))
 
-    def fills(self, nodes: Ints) -> list[str]:
-        colours = [*self.colours, self.unclassed_colour]
+    def beside_other_kinds(self, graph: Graph, nodes: Ints) -> Colouring:
+        """With a class for each kind that none of `nodes` is of."""
+        if graph.kinds is None:
+            return self
+        is_other = ~graph.same_kind_as(nodes)
+        kinds, places = np.unique(graph.kinds.codes[is_other], return_inverse=True)
+        codes = self.codes.copy()
+        codes[is_other] = len(self.classes) + places
+        classes = [*self.classes, *(graph.kinds.names[kind] for kind in kinds)]
+        colours = [*self.colours, *(OTHER_KINDS[place % len(OTHER_KINDS)] for place in range(len(kinds)))]
+        return replace(self, classes=classes, colours=colours, codes=codes, other_kinds=len(kinds))
+
+    def shape(self, code: int) -> Literal["dot", "diamond"]:
+        return "diamond" if code >= len(self.classes) - self.other_kinds else "dot"
+
+    def paint(self, nodes: Ints, ringed: Bools) -> tuple[list[str], list[str]]:
+        """The fill and the outline of each node."""
+        colours, codes = np.array([*self.colours, self.unclassed_colour]), self.codes[nodes]
         strengths = np.ones(len(nodes)) if self.strength is None else 0.25 + 0.75 * self.strength[nodes]
-        pairs = zip(self.codes[nodes], strengths, strict=True)
-        return [tint(colours[code], strength if code >= 0 else 1) for code, strength in pairs]
+        fills = [tint(*pair) for pair in zip(colours[codes], np.where(codes >= 0, strengths, 1), strict=True)]
+        hollow = False if self.hollow is None else self.hollow[nodes]
+        outlines = np.where(hollow, colours[codes], np.where(ringed, INK, WHITE))
+        return np.where(hollow, WHITE, fills).tolist(), outlines.tolist()
 
     def legend_codes(self, nodes: Ints) -> list[int]:
-        """The classes that have a node on the map and a colour of their own."""
+        """The classes and kinds that have a node on the map and a colour of their own."""
         present = np.unique(self.codes[nodes]).tolist()
-        codes = [code for code in present if code >= 0 and self.colours[code] != FAINT][:MOST_COLOURS]
+        codes = [code for code in present if code >= 0 and self.colours[code] != FAINT]
         return codes + [-1] * (-1 in present and bool(codes))
 
     def legend(self, nodes: Ints) -> list[Key]:
         names, colours = [*self.classes, self.unclassed], [*self.colours, self.unclassed_colour]
-        return [Key(shown(names[code], 28), colours[code]) for code in self.legend_codes(nodes)]
+        keys = [Key(shown(names[code], 28), colours[code], self.shape(code)) for code in self.legend_codes(nodes)]
+        return keys + [Key("not supported", ACCENT, "hollow")] * bool(
+            self.hollow is not None and self.hollow[nodes].any()
+        )
 
 
 @dataclass(frozen=True)
@@ -98,7 +124,7 @@ def network_map(
         frame_map(axes)
         draw_edges(axes, x, y, edges)
 
-    legend = colouring.legend(nodes) + [Key("known label", "#ffffff", "ring")] * bool(ringed is None and rings.any())
+    legend = colouring.legend(nodes) + [Key("known label", FAINT, "ring")] * bool(ringed is None and rings.any())
     dots = dots_of(network, colouring, nodes, x, y, radii, rings)
     chart = Chart("network", "The network", caption, draw, legend, WIDTH, HEIGHT, sampled=" ".join(sampled), dots=dots)
     return NodeMap(chart, nodes, edges)
@@ -114,7 +140,8 @@ def dots_of(
     network: Network, colouring: Colouring, nodes: Ints, x: Floats, y: Floats, radii: Floats, ringed: Bools
 ) -> Dots:
     names = [shown(name, 14) for name in network.ids.take(nodes).to_pylist()] if len(nodes) <= MOST_NAMED else []
-    return Dots(x, y, radii, colouring.fills(nodes), np.where(ringed, INK, "#ffffff").tolist(), names)
+    diamonds = np.array([colouring.shape(code) == "diamond" for code in colouring.codes[nodes]], bool)
+    return Dots(x, y, radii, *colouring.paint(nodes, ringed), diamonds, names)
 
 
 def frame_map(axes: Axes) -> None:

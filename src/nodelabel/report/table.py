@@ -6,9 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
-from nodelabel.core.labels import Labels
+from nodelabel.core.labels import Known
+from nodelabel.core.targets import LabelSets, Target, Values
+from nodelabel.model.answers import known_names
 from nodelabel.report.text import cells, percent, shown, size_as_json
 
 MOST_COLUMNS, MOST_CELLS = 60, 200_000
@@ -21,7 +24,8 @@ _SENTENCES = ("reason", "why", "what_it_does")
 class Column(NamedTuple):
     key: str
     name: str
-    # text, sentence, number, percent; class has a colour, share a bar; figures is text under a user's own heading
+    # text, sentence, time, number or percent; class has a colour, and labels holds several classes; share has a bar;
+    # figures is text under a user's own heading
     kind: str
     texts: list[str]
     values: list[str] | None  # where any differs from its text
@@ -71,40 +75,62 @@ class Table:
 
 
 def columns_of(table: pa.Table, kinds: Mapping[str, str]) -> list[Column]:
-    columns = []
-    for key, column in zip(table.column_names, table.columns, strict=True):
-        numeric = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
-        kind = kinds.get(key, "number" if numeric else "sentence" if key in _SENTENCES else "text")
-        listed = [value if value == value else None for value in column.to_pylist()]
-        decimals, values = _DECIMALS_OF_PERCENT.get(kind), ["" if value is None else str(value) for value in listed]
-        texts = cells(listed) if decimals is None else [percent(share, decimals) for share in listed]
-        columns.append(
-            Column(
-                key,
-                shown(key if kind == "figures" else key.replace("_", " ")),
-                kind,
-                texts,
-                None if values == texts else values,
-            )
+    return [_column(key, column, kinds.get(key)) for key, column in zip(table.column_names, table.columns, strict=True)]
+
+
+def _column(key: str, column: pa.ChunkedArray, kind: str | None) -> Column:
+    is_time, is_flag = pa.types.is_timestamp(column.type), pa.types.is_boolean(column.type)
+    is_number = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
+    kind = kind or ("number" if is_number else "time" if is_time else "sentence" if key in _SENTENCES else "text")
+    listed = (column.cast(pa.string()) if is_time or is_flag else column).to_pylist()
+    listed = [value if value == value else None for value in listed]
+    values = ["" if value is None else str(value) for value in listed]
+    if kind in _DECIMALS_OF_PERCENT:
+        texts = [percent(share, _DECIMALS_OF_PERCENT[kind]) for share in listed]
+    elif is_time:
+        length = (
+            len("2024-01-31") if all(" 00:00:00" in value for value in values if value) else len("2024-01-31 12:00:00")
         )
-    return columns
+        texts = [value[:length] for value in values]
+    elif is_flag:
+        texts = [{"true": "yes", "false": "no"}.get(value, "") for value in values]
+    else:
+        texts = cells([value.replace(";", "; ") for value in values] if kind == "labels" else listed)
+    name = shown(key if kind == "figures" else key.replace("_", " "))
+    return Column(key, name, kind, texts, None if values == texts else values)
 
 
 class KnownLabels(NamedTuple):
     """A search tells of these, and the labels file that a reader downloads begins with them."""
 
     ids: pa.Array  # of all nodes
-    labels: Labels
+    labels: Target
+    asked: Known | None = None  # with timed labels, the file keeps these rows, so that the next run answers them
+    choices: Sequence[str] | None = None  # for the reader; by default, the classes
 
     def data(self) -> dict[str, Any]:
         """For the page's script: all of them or, if they are too many, none."""
         labels = self.labels
-        ids = self.ids.take(labels.nodes).to_pylist() if len(labels) <= MOST_KNOWN else []
-        whole = len(ids) == len(labels) and size_as_json(ids) <= MOST_BYTES
-        return {
-            "classes": labels.classes,
-            "choices": [name for name, count in zip(labels.classes, labels.counts, strict=True) if count],
-            "ids": ids if whole else [],
-            "codes": labels.codes.tolist() if whole else [],
-            "whole": whole,
-        }
+        task = "numeric" if isinstance(labels, Values) else "multilabel" if isinstance(labels, LabelSets) else "classes"
+        choices = self.choices or (() if isinstance(labels, Values) else labels.classes)
+        rows = self._rows() if len(labels) <= MOST_KNOWN else None
+        whole = rows is not None and size_as_json(rows) <= MOST_BYTES
+        return {"task": task, "choices": choices, "count": len(labels), "whole": whole} | (
+            rows if rows and whole else {"ids": [], "labels": [], "codes": []}
+        )
+
+    def _rows(self) -> dict[str, Any]:
+        labels, asked = self.labels, self.asked
+        nodes, names, times = labels.nodes, known_names(labels), {}
+        if labels.times is not None and asked is not None and asked.times is not None:
+            when = np.append(labels.times, asked.times)
+            order = np.argsort(when, kind="stable")
+            nodes = np.append(nodes, asked.nodes)[order]
+            names = pa.concat_arrays([names, pa.nulls(len(asked), names.type)]).take(order)
+            times = _distinct(pa.array(when[order], pa.timestamp("us", "UTC")).cast(pa.string()), "times", "timeCodes")
+        return {"ids": self.ids.take(nodes).to_pylist(), **_distinct(names, "labels", "codes"), **times}
+
+
+def _distinct(texts: pa.Array, name: str, name_of_codes: str) -> dict[str, Any]:
+    encoded = texts.dictionary_encode(null_encoding="encode")
+    return {name: encoded.dictionary.to_pylist(), name_of_codes: encoded.indices.to_pylist()}

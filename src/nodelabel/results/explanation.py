@@ -10,17 +10,17 @@ import pyarrow as pa
 
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.targets import Values
-from nodelabel.core.wording import spoken
+from nodelabel.core.wording import amount, spoken
 from nodelabel.dataset.nodes import find_nodes
 from nodelabel.graph.ties import ties_between
 from nodelabel.io.cells import as_ids, as_text
 from nodelabel.io.formats.frames import spell
 from nodelabel.methods.protocol import ShowsEvidence
 from nodelabel.model.answers import known_names
+from nodelabel.results.outcome import TASKS
 from nodelabel.results.result import Result
 
 if TYPE_CHECKING:
-    from nodelabel.core.arrays import Ints
     from nodelabel.model.answers import Answers
     from nodelabel.model.model import FittedModel
     from nodelabel.report.page import Page
@@ -36,9 +36,12 @@ class Explanation(Result):
     edges: int
     node: str
     known: bool
+    task: str
     label: str  # or the number, in words
     labelled_contacts: dict[str, int]
     warnings: list[str] = field(default_factory=list)
+    answered: bool = False  # with several labels, the answer may be none of them
+    time: str | None = None  # of a timed row
     confidence: float | None = None
     interval: tuple[float, float] | None = None
     supported: bool | None = None
@@ -60,7 +63,7 @@ class Explanation(Result):
         contacts, weights = network.adjacency.row(node)
         order = np.argsort(-weights, kind="stable")
         contacts, weights = np.append(contacts[order], node), weights[order]
-        given, asked = (_last_rows(rows.nodes, rows.times, network.size)[contacts] for rows in (target, model.asked))
+        given, asked = (rows.latest_rows(network.size)[contacts] for rows in (target, model.asked))
         if given[-1] < 0 and asked[-1] < 0:
             raise InputError(f"The node {name!r} is not one that was to be predicted.")
         known = known_names(target).take(pa.array(given, mask=given < 0)).fill_null("")
@@ -87,6 +90,7 @@ class Explanation(Result):
             network.edge_count,
             own_id,
             row < 0,
+            TASKS[type(target)],
             (known if row < 0 else predicted)[-1].as_py(),
             counts,
         )
@@ -97,7 +101,9 @@ class Explanation(Result):
             predictions["reason"][row].as_py(),
             bool(answers.supported[row]),
         )
-        outputs = answers.outputs[row].tolist()
+        outputs, found.answered = answers.outputs[row].tolist(), bool(answers.answered[row])
+        if "time" in predictions.column_names:
+            found.time = f"{predictions['time'][row].as_py():%Y-%m-%d %H:%M:%S}".removesuffix(" 00:00:00")
         if isinstance(target, Values):
             found.interval, found.terms_are = (outputs[1], outputs[2]), "the value, in half deviations of the labels"
         else:
@@ -127,8 +133,9 @@ class Explanation(Result):
     def summary_lines(self) -> list[str]:
         if self.known:
             return [f"{self.node} is labelled {self.label}, so it was not predicted."]
-        how_sure = f"{self.interval[0]:,.4g} to {self.interval[1]:,.4g}" if self.interval else f"{self.confidence:.0%}"
-        lines = [f"{self.node}: {f'{self.label} ({how_sure})' if self.label else 'unanswered'}; {self.reason}."]
+        how_sure = " to ".join(map(amount, self.interval)) if self.interval else f"{self.confidence:.0%}"
+        answer = f"{self.label or 'none of the labels'} ({how_sure})" if self.answered else "unanswered"
+        lines = [f"{self.node}: {answer}; {self.reason}."]
         if self.probabilities:
             contacts = (
                 ", ".join(f"{count} of {spoken(name)}" for name, count in self.labelled_contacts.items()) or "none"
@@ -140,10 +147,3 @@ class Explanation(Result):
         if terms := [f"  {value:+.2f}  {kind}" for kind, value in self.log_odds.items() if abs(value) >= 0.005]:
             lines += [f"What each kind of evidence adds to {self.terms_are}:", *terms]
         return [*lines, *self.warnings]
-
-
-def _last_rows(nodes: Ints, times: Ints | None, size: int) -> Ints:
-    """For each node of the network, its latest row, or -1."""
-    order, rows = np.arange(len(nodes)) if times is None else np.argsort(times, kind="stable"), np.full(size, -1)
-    rows[nodes[order]] = order
-    return rows

@@ -65,6 +65,14 @@ class Outcome:
         return replace(self, warnings=[line for line in self.warnings if line != warning])
 
     @property
+    def is_from_saved_model(self) -> bool:
+        return self.drift is not None
+
+    @property
+    def has_drifted(self) -> bool:
+        return any(share > CLEAR_DRIFT for share in (self.drift or {}).values())
+
+    @property
     def scope(self) -> str | None:
         """What to expect where the estimate leaves out many of the answers."""
         trust, rows = self.trust, self.predicted + self.unanswered
@@ -87,7 +95,7 @@ class Outcome:
             *filter(None, [self.scope]),
             f"Predicted {counted(self.predicted, 'nodes')}{what} with {self.method}{left}",
         ]
-        return [*lines, *self._estimate_lines(), *evidence_lines(self.evidence), *self._drift_lines(), *self.warnings]
+        return [*lines, *self._estimate_lines(), *evidence_lines(self.evidence), *self.drift_lines(), *self.warnings]
 
     def _estimate_lines(self) -> list[str]:
         trust, errors = self.trust, self.errors
@@ -119,14 +127,14 @@ class Outcome:
         title = "Recall by class" if len(worst) == len(recall) else "Lowest recall"
         return [*lines, f"{title}: {', '.join(f'{name} {recall[name]:.0%}' for name in recall if name in worst)}."]
 
-    def _drift_lines(self) -> list[str]:
+    def drift_lines(self) -> list[str]:
         if not self.drift:
             return []
         moved = sorted(self.drift.items(), key=lambda item: -item[1])
         listed = ", ".join(f"{name} {share:.0%}" for name, share in moved[:3])
         return [
             f"Drift since the fit, as the share of values that have moved: {listed}."
-            + " Consider a new fit." * (moved[0][1] > CLEAR_DRIFT)
+            + " Consider a new fit." * self.has_drifted
         ]
 
 

@@ -17,7 +17,8 @@ from nodelabel.validation.significance import LEVEL
 
 if TYPE_CHECKING:
     from nodelabel.core.arrays import Bools, Floats, Ints
-    from nodelabel.core.labels import Labels
+    from nodelabel.core.labels import Known, Labels
+    from nodelabel.core.targets import LabelSets
     from nodelabel.dataset.dataset import Dataset
     from nodelabel.model.ranking import Order
     from nodelabel.report.page import Page
@@ -111,11 +112,13 @@ class Ranking(Result):
     warnings: list[str]
     dataset: Dataset = field(metadata=UNLISTED)
     labels: Labels = field(metadata=UNLISTED)
+    given: Labels | LabelSets = field(metadata=UNLISTED)  # with all the user's classes
+    asked: Known = field(metadata=UNLISTED)
     nodes: Ints = field(metadata=UNLISTED)  # of the table's rows
     tested: tuple[Floats, Bools] | None = field(metadata=UNLISTED)
 
     @classmethod
-    def of(cls, order: Order, method: str, seed: int, labels: Labels) -> Ranking:
+    def of(cls, order: Order, method: str, seed: int, labels: Labels, given: Labels | LabelSets) -> Ranking:
         dataset, rows, ranked, positives = order.screened.dataset, order.rows, len(order.asked), int(labels.codes.sum())
         performance, warnings = Performance(), order.warnings
         if order.tested:
@@ -146,6 +149,8 @@ class Ranking(Result):
             warnings,
             dataset,
             labels,
+            given,
+            order.asked,
             order.asked.nodes[rows],
             order.tested,
         )

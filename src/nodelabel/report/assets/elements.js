@@ -3,7 +3,8 @@
 const pageData = JSON.parse(document.getElementById("page-data").textContent);
 const colours = new Map(Object.entries(pageData.colours));
 const known = pageData.known;
-const knownLabels = new Map(known?.ids.map((id, at) => [id, known.classes[known.codes[at]]]));
+// Timed labels come oldest first, so each node keeps its latest.
+const knownLabels = new Map(known?.ids.map((id, at) => [id, known.labels[known.codes[at]]]).filter(([, label]) => label !== null));
 const formatted = (count) => count.toLocaleString("en");
 const counted = (count, noun) => `${formatted(count)} ${noun}${count === 1 ? "" : "s"}`;
 const quoted = (text) => `“${text}”`;

@@ -2,18 +2,21 @@
 function explore(data, table) {
   const panel = document.getElementById("chosen");
   const classOf = (node) => data.classes[data.codes[node]];
-  const rowOf = new Map(data.rowNodes.map((node, row) => [node, row]));
+  const labelOf = (node) => data.words?.[node] || classOf(node)[0];
+  const times = table.column("time")?.values;
+  const oldestFirst = [...data.rowNodes.keys()].sort((a, b) => (times ? (times[a] > times[b]) - (times[a] < times[b]) : 0));
+  const rowOf = new Map(oldestFirst.map((row) => [data.rowNodes[row], row]));
   const map = new NodeMap(document.getElementById("map"), data.ids, {
-    describe: (node) => [data.ids[node], classOf(node)[0]].filter(Boolean).join(" · "),
+    describe: (node) => [data.ids[node], labelOf(node)].filter(Boolean).join(" · "),
     choose,
     reset: () => table.filters.clear(["legend"]),
   });
-  const dot = (node) => swatch(classOf(node)[1], data.known[node] ? "ring" : "dot");
-  const standing = (node) => classOf(node)[0] + (data.known[node] ? ", known" : "");
+  const dot = (node) => swatch(classOf(node)[1], data.known[node] ? "ring" : classOf(node)[2]);
+  const standing = (node) => labelOf(node) + (data.known[node] ? ", known" : "");
   const pair = (left, ...right) => element("li", {}, left, element("span", {}, ...right));
   const titled = (title, items) => (items.length ? [element("h4", {}, title), element("ul", { tabIndex: items.length > 8 ? 0 : -1 }, ...items)] : []);
   const hint = (text) => element("p", { className: "hint" }, text);
-  let chosen = null;
+  let chosenRow;
 
   function link(node, remark, tie) {
     const detailed = node < data.contacts.length;
@@ -26,13 +29,13 @@ function explore(data, table) {
   // The figure by which the table is ordered, if there is one.
   function brief(node) {
     const column = table.column("score") ?? table.column("moved") ?? table.column("contacts");
-    return column ? `${column.name} ${column.texts[rowOf.get(node)]}` : standing(node);
+    return column ? `${column.name} ${column.texts[data.rowNodes.indexOf(node)]}` : standing(node);
   }
 
   function fromTable(row) {
     const fields = table.columns.map(({ name, texts }) => ({ name, text: texts[row] }));
     const reason = fields.find(({ name }) => name === "reason")?.text;
-    const repeated = ["node", "label", "reason", "contacts", "your label", ...(data.chances ? ["confidence"] : [])];
+    const repeated = ["node", "reason", "contacts", "your label", ...(times ? [] : ["label", "value"]), ...(data.chances && !data.words ? ["confidence"] : [])];
     const others = fields.filter(({ name, text }) => text && !repeated.includes(name));
     const chances = (data.chances?.[row] ?? []).map(([code, share]) => {
       const [name, colour] = data.chanceClasses[code];
@@ -45,13 +48,13 @@ function explore(data, table) {
     ];
   }
 
-  function about(node) {
+  function about(node, row) {
     const [contacts, degree] = [data.contacts[node] ?? [], data.degrees[node]];
     const count = contacts.length < degree ? `${contacts.length} of ${formatted(degree)}` : degree;
     return [
       element("h3", { tabIndex: -1 }, data.ids[node]),
-      element("p", {}, ...(standing(node) ? [dot(node), standing(node)] : [])),
-      ...(rowOf.has(node) ? fromTable(rowOf.get(node)) : []),
+      element("p", {}, ...(standing(node) && row === rowOf.get(node) ? [dot(node), standing(node)] : [])),
+      ...(row === undefined ? [] : fromTable(row)),
       ...(degree ? titled(`Contacts (${count})`, contacts.map((other, at) => link(other, standing(other), data.tieWords?.[data.ties[node][at]]))) : [hint(degree === 0 ? "It has no contacts." : "This page does not list its contacts.")]),
       ...(node < map.places.length ? [] : [hint("This node is not on the map.")]),
     ];
@@ -67,13 +70,14 @@ function explore(data, table) {
     ];
   }
 
-  function choose(node) {
-    chosen = node;
-    panel.replaceChildren(...(node === null ? welcome() : about(node)));
+  // A node with timed rows shows its latest, unless another was chosen.
+  function choose(node, row = rowOf.get(node)) {
+    chosenRow = row;
+    panel.replaceChildren(...(node === null ? welcome() : about(node, row)));
     panel.classList.toggle("filled", node !== null);
     const linked = data.edges.flatMap(([first, second]) => (first === node ? [second] : second === node ? [first] : []));
     map.mark(node, [...new Set([...(data.contacts[node] ?? []), ...linked])]);
-    for (const line of table.card.querySelectorAll("tbody tr")) line.setAttribute("aria-current", line.node === node);
+    for (const line of table.card.querySelectorAll("tbody tr")) line.setAttribute("aria-current", line.row === row);
   }
 
   // The button that was pressed may go with the old panel, so the focus moves to the new one.
@@ -84,11 +88,11 @@ function explore(data, table) {
 
   table.decorate = (line, row) => {
     const open = () => {
-      choose(line.node);
+      choose(data.rowNodes[row], row);
       (innerWidth > 800 ? document.getElementById("explorer") : panel).scrollIntoView({ behavior: "smooth", block: "nearest" });
     };
-    Object.assign(line, { node: data.rowNodes[row], tabIndex: 0 });
-    line.setAttribute("aria-current", line.node === chosen);
+    Object.assign(line, { row, tabIndex: 0 });
+    line.setAttribute("aria-current", row === chosenRow);
     line.addEventListener("click", ({ target }) => {
       if (!target.closest(".nl-review") && !String(getSelection())) open(); // else the reader is answering, or copying
     });

@@ -35,7 +35,8 @@ class Filters {
   control(column) {
     const labelled = (...inputs) => element("div", {}, element("span", {}, column.name), ...inputs);
     if (isNumeric(column)) return labelled(this.bound(column, "at least", 1), this.bound(column, "at most", -1));
-    const choices = column.choices ?? [...new Set(column.texts)].sort(new Intl.Collator(undefined, { numeric: true }).compare);
+    const [several, partsOf] = [column.kind === "labels", (text) => (several ? text.split("; ") : [text])];
+    const choices = column.choices ?? [...new Set(column.texts.flatMap(partsOf))].sort(new Intl.Collator(undefined, { numeric: true }).compare);
     if (choices.length > MOST_CHOICES || column.kind === "sentence" || column.key === "node") {
       return labelled(this.input(column, "contains", element("input", { placeholder: "contains" }), (text) => ({
         words: `contains ${quoted(text)}`,
@@ -44,9 +45,9 @@ class Filters {
     }
     const options = choices.map((text, value) => element("option", { value }, text || "(empty)"));
     const select = element("select", {}, element("option", { value: "" }, "any"), ...options);
-    return labelled(this.input(column, "is", select, (place) => ({
-      words: `is ${choices[place] || "empty"}`,
-      admits: (row) => column.texts[row] === choices[place],
+    return labelled(this.input(column, several ? "has" : "is", select, (place) => ({
+      words: choices[place] ? `${several ? "has" : "is"} ${choices[place]}` : "is empty",
+      admits: (row) => partsOf(column.texts[row]).includes(choices[place]),
     })));
   }
 

@@ -1,11 +1,16 @@
 const NO_LABEL = "(no label)";
+const NONE = "(none of them)";
+const keyOf = (id, time) => (time === undefined ? id : `${time} ${id}`);
+const hasLabel = (labels, name) => `;${labels};`.includes(`;${name};`);
 
 // A column in which the reader confirms or corrects labels, and the labels file that comes of it.
+// A label is a text: a class, a number, or several labels joined by semicolons.
 class Review {
-  constructor(ids, labels, proposed) {
+  constructor(ids, times, labels, proposed) {
     const proposals = labels ?? ids.map(() => proposed);
-    this.invitation = proposed ? `Confirm that a node is ${proposed}, or choose its label.` : labels ? "Confirm or correct each label." : "Choose each node's label.";
-    Object.assign(this, { ids, proposals, classes: [...known.choices], answers: new Map(), saved: true });
+    const noun = { classes: "label", multilabel: "set of labels", numeric: "number" }[known.task];
+    this.invitation = proposed ? `Confirm that a node is ${proposed}, or choose its ${noun}.` : labels ? `Confirm or correct a ${noun}.` : `Give a node's ${noun}.`;
+    Object.assign(this, { ids, times, proposals, classes: [...known.choices], answers: new Map(), saved: true });
     // The table sorts and filters by the texts, and downloads the values.
     const [texts, values] = [ids.map(() => "not yet"), ids.map(() => "")];
     const choices = ["not yet", "confirmed", "changed"];
@@ -17,20 +22,20 @@ class Review {
     this.tell();
   }
 
-  // An answer is a class, "" for no label, or undefined to take an answer back.
+  // An answer is a label, null for no label, or undefined to take an answer back.
   answer(row, label) {
     if (label === undefined) this.answers.delete(row);
     else this.answers.set(row, label);
-    this.column.texts[row] = label === undefined ? "not yet" : label === this.proposals[row] ? "confirmed" : "changed";
-    this.column.values[row] = label === "" ? NO_LABEL : label ?? "";
+    this.column.texts[row] = label === undefined ? "not yet" : label && label === this.proposals[row] ? "confirmed" : "changed";
+    this.column.values[row] = label === null ? NO_LABEL : label === "" ? NONE : label ?? "";
     this.saved = !this.answers.size;
     this.tell();
   }
 
   tell() {
-    const done = this.answers.size ? `You have reviewed ${counted(this.answers.size, "node")}.` : this.invitation;
+    const done = this.answers.size ? `You have reviewed ${counted(this.answers.size, this.times ? "row" : "node")}.` : this.invitation;
     const file = known.whole
-      ? `The file for the next run has the ${counted(knownLabels.size, "known label")}, with your answers put in.`
+      ? `The file for the next run has the ${counted(known.count, "known label")}, with your answers put in.`
       : "The known labels are too many for this page, so the file has only your answers. Put them into your labels file.";
     this.count.textContent = `${done} ${file}`;
     this.button.disabled = !this.answers.size;
@@ -38,38 +43,72 @@ class Review {
 
   cell(row) {
     const [id, proposal] = [this.ids[row], this.proposals[row]];
-    const select = element("select", { "aria-label": `Your label for ${id}` });
     const confirm = element("button", { "aria-label": `Confirm ${proposal} for ${id}` }, "Confirm");
-    const refresh = () => {
-      const texts = ["Choose…", ...this.classes, NO_LABEL, "Another class…"];
-      select.replaceChildren(...texts.map((text) => element("option", {}, text)));
-      select.selectedIndex = [undefined, ...this.classes, ""].indexOf(this.answers.get(row));
-      confirm.setAttribute("aria-pressed", this.column.texts[row] === "confirmed");
-    };
     const answer = (label) => {
       this.answer(row, label);
       refresh();
     };
-    select.onfocus = () => select.length === this.classes.length + 3 || refresh(); // a class was added in another row
-    select.onchange = () => {
-      const isNew = select.selectedIndex === select.length - 1;
-      answer(isNew ? this.newClass() ?? this.answers.get(row) : [undefined, ...this.classes, ""][select.selectedIndex]);
+    const [input, show] = known.task === "numeric" ? this.numberInput(row, answer) : this.menu(row, answer);
+    const refresh = () => {
+      show();
+      confirm.setAttribute("aria-pressed", this.column.texts[row] === "confirmed");
     };
+    input.setAttribute("aria-label", `Your label for ${id}`);
     confirm.onclick = () => answer(this.answers.get(row) === proposal ? undefined : proposal);
     refresh();
-    return proposal ? [confirm, select] : [select];
+    return proposal ? [confirm, input] : [input];
   }
 
-  newClass() {
-    const name = prompt("The name of the class")?.trim() || undefined;
-    if (name && !this.classes.includes(name)) this.classes.push(name);
-    return name;
+  numberInput(row, answer) {
+    const input = element("input", { type: "number", step: "any", placeholder: "number" });
+    input.oninput = () => answer(input.value || undefined);
+    return [input, () => document.activeElement === input || (input.value = this.answers.get(row) ?? "")];
   }
 
+  // Its first entry shows the answer. With several labels, choosing one adds or removes it.
+  menu(row, answer) {
+    const [select, several] = [element("select"), known.task === "multilabel"];
+    const current = () => this.answers.get(row) ?? this.proposals[row] ?? "";
+    const choose = (name) => {
+      const kept = (own) => hasLabel(current(), own) !== (own === name);
+      answer(several ? this.classes.filter(kept).join(";") : name);
+    };
+    const addClass = () => {
+      const name = prompt(`The name of the ${several ? "label" : "class"}`)?.trim();
+      if (name && !this.classes.includes(name)) this.classes.push(name);
+      return name ? choose(name) : show();
+    };
+    const show = () => {
+      const isAnswered = this.answers.has(row);
+      const entries = [
+        [isAnswered ? this.column.values[row].replaceAll(";", several ? "; " : ";") : "Choose…"],
+        ...this.classes.map((name) => [several ? `${hasLabel(current(), name) ? "Remove" : "Add"} ${name}` : name, () => choose(name)]),
+        ...(several ? [[NONE, () => answer("")]] : []),
+        [NO_LABEL, () => answer(null)],
+        [`Another ${several ? "label" : "class"}…`, addClass],
+        ...(isAnswered ? [["Take my answer back", () => answer(undefined)]] : []),
+      ];
+      select.replaceChildren(...entries.map(([text, act]) => element("option", { hidden: isAnswered && !act }, text)));
+      select.selectedIndex = several || !isAnswered ? 0 : entries.findLastIndex(([text]) => text === entries[0][0]);
+      select.onchange = () => entries[select.selectedIndex][1]?.();
+      const listed = this.classes.length;
+      select.onfocus = () => listed === this.classes.length || show(); // a class was added in another row
+    };
+    return [select, show];
+  }
+
+  // A timed row without a label stays in the file, as it asks for an answer.
   download() {
-    const labels = new Map([...knownLabels, ...[...this.answers].map(([row, label]) => [this.ids[row], label])]);
-    const rows = [...labels].filter(([, label]) => label || !known.whole);
-    download(known.whole ? "labels-reviewed.csv" : "your-labels.csv", [["node", "label"], ...rows]);
+    const rows = new Map();
+    const put = (id, time, label) => rows.set(keyOf(id, time), { keys: time === undefined ? [id] : [id, time], label });
+    known.ids.forEach((id, at) => put(id, known.times?.[known.timeCodes[at]], known.labels[known.codes[at]]));
+    this.answers.forEach((label, row) => put(this.ids[row], this.times?.[row], label));
+    const kept = [...rows.values()].filter(({ label }) => label !== null || this.times || !known.whole);
+    // In a list, having none of the labels would look like being unlabelled. A column for each label tells them apart.
+    const isWide = kept.some(({ label }) => label === "");
+    const cells = (label) => (isWide ? this.classes.map((name) => (label === null ? "" : hasLabel(label, name) ? "1" : "0")) : [label ?? ""]);
+    const header = ["node", ...(this.times ? ["time"] : []), ...(isWide ? this.classes : ["label"])];
+    download(known.whole ? "labels-reviewed.csv" : "your-labels.csv", [header, ...kept.map(({ keys, label }) => [...keys, ...cells(label)])]);
     this.saved = true;
   }
 }

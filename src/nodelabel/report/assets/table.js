@@ -24,7 +24,7 @@ class Table {
   }
 
   addReview() {
-    this.review = new Review(this.ids, this.column("label")?.values, this.review.proposed);
+    this.review = new Review(this.ids, this.column("time")?.values, this.column("label")?.values, this.review.proposed);
     const sentence = this.columns.findIndex(({ kind }) => kind === "sentence");
     this.columns.splice(sentence < 0 ? this.columns.length : sentence, 0, this.review.column);
     this.card.append(this.review.line);
@@ -44,7 +44,7 @@ class Table {
     toggle.setAttribute("aria-expanded", false);
     this.save = button("", () => this.download());
     this.notice = element("p", { className: "notice", role: "status" });
-    const tools = element("div", { className: "tools" }, this.search, toggle, this.save);
+    const tools = element("div", { className: "tools" }, this.search, toggle, ...this.supportButtons(), this.save);
     this.card.querySelector(".nl-table-top").after(tools, panel, this.filters.line, this.notice);
 
     this.previous = button("Previous", () => this.show(this.first - this.perPage));
@@ -53,6 +53,15 @@ class Table {
     this.headings = this.columns.map((column, at) =>
       element("th", { scope: "col", className: `nl-${column.kind}` }, button(column.name, () => this.sort(at))));
     this.card.querySelector("thead tr").replaceChildren(...this.headings);
+  }
+
+  supportButtons() {
+    const column = this.column("supported");
+    const only = (words, value) => {
+      const filter = { words, admits: (row) => column.values[row] === value, reset: () => {} };
+      return element("button", { onclick: () => this.filters.set("support", filter) }, words);
+    };
+    return column ? [only("Supported only", "true"), only("Unsupported only", "false")] : [];
   }
 
   get query() {
@@ -107,7 +116,7 @@ class Table {
     if (row >= 0) return this.found.includes(row) ? [] : [`The filters hide the node ${quoted(id)}.`];
     const show = this.elsewhere(id ?? query);
     const button = show ? [" ", element("button", { onclick: show }, "Show it")] : [];
-    if (id !== undefined) return [`The node ${quoted(id)} has the known label ${quoted(knownLabels.get(id))}.`, ...button];
+    if (id !== undefined) return [`The node ${quoted(id)} has the known label ${quoted(knownLabels.get(id) || NONE)}.`, ...button];
     if (show) return [`The node ${quoted(query)} is in the network, but has no row here.`, ...button];
     const isOtherText = this.found.length && !this.found.some((own) => this.ids[own].toLowerCase().includes(query.toLowerCase()));
     return isOtherText ? [] : [this.absent.replace("{}", () => quoted(query))];
@@ -131,6 +140,9 @@ class Table {
     const cells = this.columns.map(({ kind, texts }) => {
       const cell = element("td", { className: `nl-${kind}` }, ...(kind === "review" ? this.review.cell(row) : [texts[row]]));
       if (kind === "class" && colours.has(texts[row])) cell.prepend(swatch(colours.get(texts[row])));
+      if (kind === "labels" && texts[row]) {
+        cell.replaceChildren(...texts[row].split("; ").map((name) => element("span", {}, swatch(colours.get(name)), name)));
+      }
       if (kind === "share" && texts[row]) cell.append(bar(texts[row]));
       return cell;
     });

@@ -15,7 +15,7 @@ from nodelabel.report.colours import ACCENT, class_colours
 from nodelabel.report.explorer import Explorer
 from nodelabel.report.maps import Colouring, network_map
 from nodelabel.report.page import Page, Section, Stat
-from nodelabel.report.pages.common import input_facts
+from nodelabel.report.pages.common import colours_of, input_facts
 from nodelabel.report.table import KnownLabels, Table
 from nodelabel.report.text import file_name, percent
 
@@ -47,9 +47,9 @@ def description_page(result: Description) -> Page:
         opening=opening,
         explorer=_explorer(result, colours),
         sections=[*sections, Section("The shape of the network", shape)],
-        facts=input_facts(overview),
+        facts=input_facts(overview, result.dataset),
         notes=overview.notes,
-        colours=dict(zip(labels.classes, colours, strict=True)) if labels else {},
+        colours=colours_of(labels) if labels else {},
         known=KnownLabels(network.ids, labels) if labels else None,
     )
 
@@ -107,10 +107,16 @@ def _explorer(result: Description, colours: list[str]) -> Explorer:
     network, labels = result.dataset.network, result.labels
     nodes = np.argsort(-network.adjacency.degrees, kind="stable")
     columns = {"node": network.ids.take(nodes)}
+    if kinds := result.dataset.kinds:
+        columns["kind"] = pa.array(kinds.names).take(kinds.codes[nodes])
     if labels:
         codes = labels.per_node(network.size)
         colouring = Colouring(labels.classes, colours, codes, codes >= 0)
         columns["label"] = pa.array(["", *labels.classes], pa.large_string()).take(codes[nodes] + 1)
+        colouring = colouring.beside_other_kinds(result.dataset, labels.nodes)
+    elif kinds:
+        colours = class_colours(np.bincount(kinds.codes, minlength=len(kinds.names)))
+        colouring = Colouring(kinds.names, colours, kinds.codes, np.zeros(network.size, bool))
     else:
         colouring = Colouring.plain(network.size, ACCENT)
     columns["contacts"] = network.adjacency.degrees[nodes]
@@ -131,4 +137,5 @@ def _explorer(result: Description, colours: list[str]) -> Explorer:
         nodes,
         {"label": "class"},
         best_first=True,
+        relations=result.dataset.relations,
     )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import counted
@@ -19,7 +20,6 @@ from nodelabel.report.latent_map import Stressed, latent_map
 from nodelabel.report.maps import Colouring
 from nodelabel.report.page import Page, Section, Stat
 from nodelabel.report.pages.common import accuracy_stats, accuracy_verdict, input_facts
-from nodelabel.report.pages.prediction import class_codes
 from nodelabel.report.sampling import some_of
 from nodelabel.report.table import KnownLabels, Table
 from nodelabel.report.text import file_name, shown
@@ -152,7 +152,7 @@ def _explorer(result: Embedding, colours: list[str]) -> Explorer:
         codes[fitted[labels.nodes]] = labels.codes
         colouring = Colouring(labels.classes, colours, codes, codes >= 0)
         if task != "drift":
-            codes[result.nodes] = class_codes(table["label"], labels)
+            codes[result.nodes] = pc.index_in(table["label"], pa.array(labels.classes, pa.large_string())).fill_null(-1)
     return Explorer(
         network,
         colouring,
@@ -160,7 +160,7 @@ def _explorer(result: Embedding, colours: list[str]) -> Explorer:
             network, positions, np.flatnonzero(placed), colouring, space.regions_at if labels else None, stressed
         ),
         *_TABLES[task],
-        table.select(sorted(table.column_names, key=lambda name: name == "reason")),
+        table,
         result.nodes,
         {"confidence": "share"} | dict.fromkeys(("label", "region_before", "region_after"), "class"),
         best_first=task == "drift",

@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
 from nodelabel.core.errors import counted
-from nodelabel.core.wording import spoken
-from nodelabel.report.bar_charts import bar_chart
+from nodelabel.core.wording import amount, spoken
+from nodelabel.report.bar_charts import bar_chart, shares_chart
 from nodelabel.report.chart import Chart
-from nodelabel.report.page import Page, Section
+from nodelabel.report.page import Page, Section, Verdict
 from nodelabel.report.table import Table
 from nodelabel.report.text import file_name, percent, shown
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def plain_page(result: Result) -> Page:
-    source = file_name(result.summary["input"]) if "input" in result.summary else ""
+    source = file_name(result.overview.input) if hasattr(result, "overview") else ""
     table = Table.of("The table", "", result.table)
     return Page(
         "Result", source, counted(len(result), "rows"), opening=[Section("", [table])], notes=result.summary_lines()
@@ -28,46 +29,47 @@ def plain_page(result: Result) -> Page:
 
 
 def explanation_page(result: Explanation) -> Page:
-    node, label = shown(result.node, 80), shown(spoken(result.label), 80)
+    node = f"Node {shown(result.node, 80)}" + (f" at {result.time}" if result.time else "")
     blocks: list[Chart | Table] = []
-    if result.known:
-        headline, lead = f"Node {node} is labelled {label}", "So it was not predicted."
-    else:
-        headline = (
-            f"Node {node} is predicted to be {label}"
-            + ("" if result.interval else f", with {percent(result.confidence)} confidence")
-            if label
-            else f"Node {node} is unanswered"
+    label, sure = spoken(result.label), f"with {percent(result.confidence)} confidence"
+    if result.task == "multilabel":
+        label = result.label.replace(";", "; ") or "none of the labels"
+        sure = f"with an expected F1 of {percent(result.confidence)}"
+    elif result.task == "numeric" and result.label:
+        label, sure = (
+            amount(float(result.label)),
+            f"in an interval from {' to '.join(map(amount, result.interval or ()))}",
         )
-        lead = f"Why: {shown(result.reason or '', 1000)}."
-        names, chances = [name for name, _ in result.likeliest], [chance for _, chance in result.likeliest]
-        figures = [percent(chance) for chance in chances]
-        if names:
-            blocks.append(
-                bar_chart(
-                    "probabilities",
-                    "The likeliest classes",
-                    "",
-                    names=names,
-                    values=np.array(chances),
-                    figures=figures,
-                    measure="probability",
-                    are_shares=True,
-                )
+    headline, lead = f"{node} is labelled {shown(label, 80)}", "So it was not predicted."
+    is_guess = result.answered and not result.supported
+    if not result.known:
+        verb = "have" if result.task == "multilabel" else "be"
+        headline = (
+            f"{node} is predicted to {verb} {shown(label, 80)}, {sure}" if result.answered else f"{node} is unanswered"
+        )
+        lead = "The labels do not speak for this node, so the answer is a guess. " * is_guess
+        lead += f"Why: {shown(result.reason or '', 1000)}."
+        title = f"The likeliest {'labels' if result.task == 'multilabel' else 'classes'}"
+        blocks += shares_chart("probabilities", title, "", dict(result.likeliest), "probability")
+    if terms := result.log_odds:
+        blocks.append(
+            bar_chart(
+                "evidence",
+                "What drove the answer",
+                f"What each kind of evidence adds to {shown(result.terms_are, 120)}.",
+                names=list(terms),
+                values=np.array(list(terms.values())),
+                figures=[f"{term:+z.2f}" for term in terms.values()],
+                measure="half deviations" if result.task == "numeric" else "log-odds",
             )
-        if terms := result.log_odds:
-            caption = f"What each kind of evidence adds to {shown(result.terms_are, 120)}."
-            figures = [f"{term:+.2f}" for term in terms.values()]
-            blocks.append(
-                bar_chart(
-                    "evidence",
-                    "What drove the answer",
-                    caption,
-                    names=list(terms),
-                    values=np.array(list(terms.values())),
-                    figures=figures,
-                    measure="log-odds",
-                )
-            )
-    blocks.append(Table.of("Its contacts", "The heaviest come first.", result.table))
-    return Page("One node", "", headline, lead, warnings=result.warnings, opening=[Section("", blocks)])
+        )
+    contacts, kinds = result.table, {}
+    for name in ("known_label", "predicted_label"):
+        kinds[name] = {"classes": "class", "multilabel": "labels", "numeric": "number"}[result.task]
+        if result.task == "numeric":
+            numbers = [float(text) if text else None for text in contacts[name].to_pylist()]
+            contacts = contacts.set_column(contacts.column_names.index(name), name, pa.array(numbers, pa.float64()))
+    caption = "The heaviest come first." + " These are its contacts at any time, as they were last." * bool(result.time)
+    blocks.append(Table.of("Its contacts", caption, contacts, kinds))
+    verdict = Verdict("Not supported", "careful") if is_guess else None
+    return Page("One node", "", headline, lead, verdict, warnings=result.warnings, opening=[Section("", blocks)])
