@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from nodelabel.core.errors import counted
 from nodelabel.core.labels import Labels
 from nodelabel.core.targets import LabelSets, Values
+from nodelabel.core.wording import amount
 from nodelabel.results.overview import Overview
 from nodelabel.results.result import FLATTENED
 
@@ -103,10 +104,9 @@ class Outcome:
         if errors and errors.error_interval:
             explained = "" if errors.estimated_r2 is None else f", and R² is {errors.estimated_r2:.2f}"
             return [
-                f"Estimated error: {errors.estimated_error:,.4g} on average (95% interval "
-                f"{errors.error_interval[0]:,.4g} to "
-                f"{errors.error_interval[1]:,.4g}, {basis}){explained}. Always giving the mean errs by "
-                f"{errors.baseline_error:,.4g}.",
+                f"Estimated error: {amount(errors.estimated_error or 0)} on average (95% interval "
+                f"{' to '.join(map(amount, errors.error_interval))}, {basis}){explained}. "
+                f"Always giving the mean errs by {amount(errors.baseline_error or 0)}.",
                 f"Each interval holds the truth {trust.coverage:.0%} of the time.",
             ]
         if trust.accuracy_interval is None:

@@ -136,7 +136,7 @@ def _as_classes(target: Target) -> Labels:
     if isinstance(target, Labels):
         return target
     if isinstance(target, Values):
-        codes = np.searchsorted(np.quantile(target.values, [0.25, 0.5, 0.75]), target.values)
+        codes = np.searchsorted(np.quantile(target.values, [0.25, 0.5, 0.75]) if len(target) else [], target.values)
     else:
         codes = target.member[:, target.counts.argmax()].astype(np.intp)
     present, codes = np.unique(codes, return_inverse=True)
