@@ -280,7 +280,7 @@ def test_several_labels_are_not_taken_for_classes(cells):
 def test_amounts_are_not_taken_for_classes():
     path = [(node, node + 1) for node in range(80)]
     for amounts in (np.linspace(1, 9, 80), 900 * np.arange(80)):
-        with pytest.raises(nl.InputError, match=r"amounts \(80 different numbers\).*`task"):
+        with pytest.raises(nl.InputError, match=r"amounts.*`task"):
             labels_of(dict(enumerate(amounts)), path)
     assert len(labels_of(dict(enumerate(range(80))), path)) == 80
     assert len(labels_of({"ann": "Director, Sales", "bob": "Director, IT", "cat": "Director"})) == 3

@@ -75,7 +75,8 @@ reading = combine(
 )
 labelling = combine(
     _column("node", "node ids in LABELS"),
-    _column("label", "labels in LABELS, or the node attribute of a graph file"),
+    _column("label", "labels, in LABELS or else among the columns of the nodes"),
+    _column("label-time", "times in LABELS, where a label is for a node at a time"),
     click.option(
         "--task", type=click.Choice(["classes", "multilabel", "numeric"]), help="What a label is, if that is unclear."
     ),

@@ -110,10 +110,11 @@ def loaded_for_sheet(
     from nodelabel.dataset.load import load_target
     from nodelabel.dataset.options import ReadOptions
     from nodelabel.io.formats.output import check_sheet_size
+    from nodelabel.model.model import rows_to_answer
 
     reading: Any = {name: value for name, value in settings.items() if name in ReadOptions.__annotations__}
     dataset, known = load_target(data, labels, reading, one_class_ok=one_class_ok)
-    check_sheet_size(out, dataset.network.size - len(known))
+    check_sheet_size(out, len(rows_to_answer(dataset, known)))
     return dataset, known, {name: value for name, value in settings.items() if name not in reading}
 
 
@@ -123,7 +124,9 @@ def _print_table(table: pa.Table) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    console = Console()
+    from nodelabel.io.formats.output import with_times_spelled
+
+    console, table = Console(), with_times_spelled(table)
     widths = accumulate(max(len(name), 7) + 3 for name in table.column_names)
     columns = table.columns[: max(2, sum(width < console.width for width in widths))]
     view = Table(box=SIMPLE_HEAD)

@@ -24,6 +24,7 @@ class Reading:
     columns: dict[str, str] = field(default_factory=dict)  # each column of a table, to what it was used for
     node_kinds: tuple[str, str] | None = None  # where the ids start with these, as in user:1 and movie:1
     encoding: str | None = None  # that the user named, which holds for the tables about the nodes too
+    counts_time: bool | None = None  # whether the records' times are plain numbers and no dates, if they have any
     asked: Known | None = None  # the rows of the labels that have no label, and so ask for one
 
 

@@ -6,19 +6,21 @@ from dataclasses import replace
 from typing import Unpack
 
 import numpy as np
-import pyarrow as pa
 
-from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.errors import InputError, examples
 from nodelabel.core.labels import Labels
 from nodelabel.core.network import Network
-from nodelabel.core.targets import Target
+from nodelabel.core.targets import LabelSets, Target, Values
 from nodelabel.dataset.aliases import load_aliases
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.edge_data import read_network
 from nodelabel.dataset.id_lists import FEWEST_ROWS_TO_TELL_NAMES, holds_names
 from nodelabel.dataset.labels import read_labels
+from nodelabel.dataset.nodes import find_nodes
 from nodelabel.dataset.options import ReadOptions, Source, refuse_once_loaded, refuse_unknown
+
+_ABOUT_NODES = ("attributes", "node_column", "label_column", "label_time_column", "task", "encoding")
+_TASKS = {Labels: "classes", LabelSets: "multilabel", Values: "numeric"}
 
 
 def load(data: Source, **options: Unpack[ReadOptions]) -> Dataset:
@@ -35,9 +37,13 @@ def load_labelled(
 ) -> tuple[Dataset, Labels]:
     """For the verbs that take one class a node, without times."""
     dataset, target = load_target(data, labels, options, one_class_ok=one_class_ok)
-    if not isinstance(target, Labels) or target.times is not None:
+    if target.times is not None:
+        raise InputError("This command needs one class for each node, without times. Leave out `label_time_column`.")
+    if not isinstance(target, Labels):
         raise InputError(
-            "This command needs one class for each node, without times. For classes, add `task='classes'`."
+            "This command needs one class for each node, and the labels are "
+            f"{'amounts' if isinstance(target, Values) else 'several labels a node'}. "
+            "To take each different cell for a class, use `task='classes'`."
         )
     return dataset, target
 
@@ -45,48 +51,60 @@ def load_labelled(
 def load_for_model(
     data: Source, labels: Source, options: ReadOptions, like: Target, directed: bool
 ) -> tuple[Dataset, Target | None]:
-    """For a saved model, whose labels are `like` these. It may be given few of them, or none."""
+    """For a saved model, whose labels are `like` these. It may be given few of them, or only rows that ask."""
     if options.get("directed") is None and not isinstance(data, Dataset | Network):
         options = {**options, "directed": directed}
+    if isinstance(labels, Target):
+        return load_target(data, labels, options)
     if labels is None and options.get("label_column") is None:
+        if like.times is not None:
+            raise InputError("The model answers for a node at a time. Give LABELS, with a row for each that you ask.")
         return load(data, **options), None
-    return load_target(data, labels, options, one_class_ok=True)
+    options = {**options, "task": options.get("task") or _TASKS[type(like)]}
+    if like.times is not None:
+        options["label_time_column"] = options.get("label_time_column") or "time"
+    return _with_labels(_with_attributes(_read(data, options), options), labels, options, none_ok=True)
 
 
 def load_target(
     data: Source, labels: Source, options: ReadOptions, *, one_class_ok: bool = False
 ) -> tuple[Dataset, Target]:
-    """The dataset and its known labels. Without `labels`, they come from a node attribute of the graph."""
-    dataset = _read(data, options)
+    """The dataset and its known labels. Without `labels`, they come from a column of its nodes."""
+    read = _read(data, options)
+    dataset = _with_attributes(read, options)
     if isinstance(labels, Target):
-        return _with_attributes(dataset, options), labels
-    source, notes = _own_labels(dataset, options) if labels is None else (labels, [])
-    found = read_labels(source, dataset, options, list_ok=one_class_ok)
-    if len(found.labels.classes) < 2 and not one_class_ok:
+        moved = dataset.size > read.size
+        return dataset, replace(
+            labels, nodes=find_nodes(dataset, read.network.ids.take(labels.nodes))
+        ) if moved else labels
+    notes = len(dataset.reading.notes)
+    dataset, target = _with_labels(dataset, labels, options, list_ok=one_class_ok)
+    if isinstance(target, Values):
+        only = f"{target.values[0]:.15g}" if not np.ptp(target.values) else None
+    elif not target.classes:
+        raise InputError("No labelled node in the network has any of the labels. Give some nodes one.")
+    else:
+        only = target.classes[0] if target.counts.min() == len(target) and len(target.classes) == 1 else None
+    if only is not None and not one_class_ok:
+        remedy = "Label some of another class, or use rank, which works from known positives alone."
+        remedy = "Give some nodes another number." if isinstance(target, Values) else remedy
         raise InputError(
-            " ".join(
-                [
-                    f"All the labelled nodes in the network are {found.labels.classes[0]!r}.",
-                    *found.notes,
-                    "Label some of another class, or use rank, which works from known positives alone.",
-                ]
-            )
+            " ".join([f"All the labelled nodes in the network are {only!r}.", *dataset.reading.notes[notes:], remedy])
         )
-    reading = dataset.reading
-    reading = replace(reading, counts=reading.counts | found.counts, notes=reading.notes + notes + found.notes)
-    if len(found.asked_absent):
-        if dataset.attributes:
-            reading.notes.append(f"Nodes to predict that are not in the network: {len(found.asked_absent):,}.")
-        else:
-            dataset = replace(dataset, network=_with_isolated(dataset.network, found.asked_absent))
-            reading.counts["nodes_without_edges_added"] = len(found.asked_absent)
-    return _with_attributes(dataset.with_reading(reading), options), found.labels
+    return dataset, target
+
+
+def _with_labels(dataset: Dataset, labels: Source, options: ReadOptions, **allowed: bool) -> tuple[Dataset, Target]:
+    if labels is None:
+        labels, notes = _own_labels(dataset, options)
+        dataset = dataset.with_reading(replace(dataset.reading, notes=dataset.reading.notes + notes))
+    return read_labels(labels, dataset, options, **allowed)
 
 
 def _read(data: Source, options: ReadOptions) -> Dataset:
     refuse_unknown(options)
     if isinstance(data, Dataset | Network):
-        refuse_once_loaded(options, still_apply=("attributes", "node_column", "label_column", "task", "encoding"))
+        refuse_once_loaded(options, still_apply=_ABOUT_NODES)
         return data if isinstance(data, Dataset) else Dataset(data)
     return read_network(data, options, load_aliases(options.get("aliases"), options.get("encoding")))
 
@@ -119,11 +137,3 @@ def _own_labels(dataset: Dataset, options: ReadOptions) -> tuple[Source, list[st
             f"It has {examples(table.columns[1:], 20)}."
         )
     return replace(table, arrow=table.arrow.select([0, table.columns.index(column)])), notes
-
-
-def _with_isolated(network: Network, ids: pa.Array) -> Network:
-    def grown(matrix: Adjacency) -> Adjacency:
-        return Adjacency(np.pad(matrix.indptr, (0, len(ids)), "edge"), matrix.indices, matrix.weights)
-
-    outgoing = grown(network.outgoing) if network.outgoing else None
-    return Network(pa.concat_arrays([network.ids, ids]), grown(network.adjacency), outgoing)

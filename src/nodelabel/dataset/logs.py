@@ -197,6 +197,7 @@ def open_log(data: Source, options: ReadOptions, aliases: dict[str, str] | None 
             raise InputError(f"{log.name} has no records between `since` and `until`. {_span(survey)}")
         notes = _notes(records, aliases)
         reading = Reading(log.name, kind, counts, notes, dict(log.columns), log.node_kinds, options.get("encoding"))
+        reading.counts_time = log.precision == "count"
         yield OpenLog(records, deliveries, ids, dict(log.other_names) or aliases, reading)
 
 

@@ -122,6 +122,8 @@ def _counts_rows(index: Any) -> bool:
 
 
 def _nodes_named(table: Table, column: str, dataset: Dataset) -> int:
+    if pa.types.is_nested(table.arrow[column].type):
+        return 0
     return len(np.setdiff1d(find_nodes(dataset, as_ids(table.text(column))), [-1]))
 
 

@@ -26,6 +26,7 @@ class ReadOptions(TypedDict, total=False):
     parent_column: str | None
     node_column: str | None
     label_column: str | None
+    label_time_column: str | None
     task: str | None
     layout: str | None
     two_mode: bool | None

@@ -109,9 +109,10 @@ def strength_of(support: Support) -> float:
 
 
 def joined_names(member: Bools, outputs: Floats, classes: tuple[str, ...]) -> pa.Array:
-    """Each row's classes, the likeliest first, joined by semicolons."""
+    """Each row's classes, the likeliest first, joined by semicolons. One that holds any is quoted, as in CSV."""
     rows, codes = np.nonzero(member)
-    names = pa.array(classes, pa.large_string()).take(codes[np.lexsort((-outputs[rows, codes], rows))])
+    quoted = ['"' + name.replace('"', '""') + '"' if ";" in name or name[:1] == '"' else name for name in classes]
+    names = pa.array(quoted, pa.large_string()).take(codes[np.lexsort((-outputs[rows, codes], rows))])
     lists = pa.LargeListArray.from_arrays(np.append(0, member.sum(axis=1).cumsum()), names)
     return pc.binary_join(lists, pa.scalar(";", pa.large_string()))
 

@@ -117,6 +117,11 @@ def column_of(values: Any) -> pa.Array | pa.ChunkedArray:
     try:
         return values if isinstance(values, pa.Array | pa.ChunkedArray) else pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError, UnicodeEncodeError):
+        if any(isinstance(value, list | set | frozenset) for value in values):
+            lists = [value if is_column(value) else [value] if spell(value) else None for value in values]
+            return pa.array(
+                [items if items is None else list(map(spell, items)) for items in lists], pa.list_(pa.string())
+            )
         return pa.array([spell(value) for value in values], pa.string())
 
 

@@ -7,9 +7,11 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime, time
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -83,8 +85,23 @@ def write_table(table: pa.Table, path: str | os.PathLike[str]) -> list[str]:
     return []
 
 
+def with_times_spelled(table: pa.Table) -> pa.Table:
+    """Timestamps as ISO 8601 text in UTC, no finer than each column needs: plain dates where all are midnights."""
+    for place, column in enumerate(table.columns):
+        if pa.types.is_timestamp(column.type):
+            times = np.asarray(column.cast(pa.timestamp("us"), safe=False))
+            unit: Any = next(unit for unit in ("D", "s", "ms", "us") if not (times.astype(f"M8[{unit}]") < times).any())
+            distinct, which = np.unique(times, return_inverse=True)
+            text = np.datetime_as_string(distinct, unit, "UTC" if column.type.tz else "naive")
+            table = table.set_column(
+                place, table.column_names[place], pa.array(text, mask=np.isnat(distinct)).take(which)
+            )
+    return table
+
+
 def write_delimited(table: pa.Table, file: IO[bytes] | gzip.GzipFile, delimiter: str = ",") -> list[str]:
     """UTF-8, quoted only where it must be, with formulas made harmless."""
+    table = with_times_spelled(table)
     header = pa.table([[name] for name in table.column_names], table.column_names)
     size = max(1, CELLS_PER_BATCH // max(1, table.num_columns))
     batches = [header, *(table.slice(start, size) for start in range(0, table.num_rows, size))]
@@ -122,7 +139,7 @@ def _python_rows(table: pa.Table) -> Iterator[list[object]]:
 
 
 def _write_json_lines(table: pa.Table, file: IO[bytes]) -> None:
-    for row in _python_rows(table):
+    for row in _python_rows(with_times_spelled(table)):
         record = dict(zip(table.column_names, row, strict=True))
         file.write(json.dumps(record, ensure_ascii=False, default=str).encode() + b"\n")
 
@@ -132,13 +149,17 @@ def _write_workbook(table: pa.Table, file: IO[bytes], name: object) -> None:
 
     check_sheet_size(name, table.num_rows, table.num_columns)
     content = io.BytesIO()  # a zip file that fails on the disk complains again when it is collected
-    with xlsxwriter.Workbook(content, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+    with xlsxwriter.Workbook(content, {"in_memory": True, "nan_inf_to_errors": True, "remove_timezone": True}) as book:
         sheet = book.add_worksheet()
+        day, moment = (book.add_format({"num_format": form}) for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
         sheet.freeze_panes(1, 0)
         for number, row in enumerate([table.column_names, *_python_rows(table)]):
             for column, value in enumerate(row):
                 if isinstance(value, int | float):
                     sheet.write(number, column, value)
+                elif isinstance(value, datetime) and value.year > 1900:  # a sheet has no earlier dates
+                    sheet.set_column(column, column, 19)
+                    sheet.write_datetime(number, column, value, day if value.time() == time.min else moment)
                 elif value is not None:
                     if len(str(value)) > SHEET_CELL_LENGTH:
                         raise InputError(f"{name}: a cell is longer than a sheet allows. Write CSV or Parquet instead.")
