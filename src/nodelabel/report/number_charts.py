@@ -55,7 +55,7 @@ def interval_chart(values: Floats, held: Bools, coverage: float) -> Chart:
     group = equal_groups(values, MOST_RANGES)
     sizes, shares, low, high = shares_by_group(group, held)
     members = (values[group == own] for own in range(len(sizes)))
-    names = [" to ".join(dict.fromkeys((amount(own.min(), 3), amount(own.max(), 3)))) for own in members]
+    names = [" to ".join(dict.fromkeys((amount(own.min()), amount(own.max())))) for own in members]
     tips = [f"{counted(size, 'intervals')}: {percent(share)} held" for size, share in zip(sizes, shares, strict=True)]
 
     def draw(axes: Axes) -> Tips:

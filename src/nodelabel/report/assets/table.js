@@ -140,7 +140,7 @@ class Table {
     const cells = this.columns.map(({ kind, texts }) => {
       const cell = element("td", { className: `nl-${kind}` }, ...(kind === "review" ? this.review.cell(row) : [texts[row]]));
       if (kind === "class" && colours.has(texts[row])) cell.prepend(swatch(colours.get(texts[row])));
-      if (kind === "labels" && texts[row]) {
+      if (kind === "labels" && texts[row] && colours.size) {
         cell.replaceChildren(...texts[row].split("; ").map((name) => element("span", {}, swatch(colours.get(name)), name)));
       }
       if (kind === "share" && texts[row]) cell.append(bar(texts[row]));

@@ -18,16 +18,16 @@ from nodelabel.report.text import file_name
 if TYPE_CHECKING:
     from nodelabel.results.advice import Audit, Suggestions
 
-# For each kind of target: what the network suggests in a dispute, and what the score is.
+# For each kind of target: what is audited, what the network suggests in a dispute, and what the score is.
 _AUDITS = {
-    "classes": ("another class", "1 less the probability that the given label got while it was hidden"),
-    "multilabel": ("wholly other labels", "how unlikely the most surprising label, given or missing, seemed"),
-    "numeric": ("a very different number", "the share of the numbers that lay nearer to their predictions"),
+    "classes": ("labels", "another class", "1 less the probability that the given label got while it was hidden"),
+    "multilabel": ("sets", "wholly other labels", "how unlikely the most surprising label, given or missing, seemed"),
+    "numeric": ("numbers", "a very different value", "the share of the numbers that lay nearer to their predictions"),
 }
 
 
 def audit_page(result: Audit) -> Page:
-    target, (other, score) = result.model.target, _AUDITS[result.outcome.task]
+    target, (audited, other, score) = result.model.target, _AUDITS[result.outcome.task]
     keys = ["node", *["time"] * (target.times is not None)]
     table = result.table.select([*keys, "finding", "label", "predicted", "score", "reason"])
     order = np.argsort(pc.index_in(table["finding"], pa.array(FINDINGS)), kind="stable")
@@ -37,7 +37,7 @@ def audit_page(result: Audit) -> Page:
     return _page(
         result,
         "Audit of labels",
-        f"The network suggests {other} for {result.disputed:,} of {counted(len(table), 'labels')}",
+        f"The network suggests {other} for {result.disputed:,} of {counted(len(table), audited)}",
         f"{how} A dispute is only a reason to check: the method also errs."
         + f" Listed last: {counted(result.untested, 'labels')} that could not be tested." * bool(result.untested),
         Table.of(

@@ -73,7 +73,9 @@ def _colouring(result: Prediction) -> tuple[Colouring, str]:
     def words(nodes: Ints) -> list[str]:
         answered, labelled = nodes[asked[nodes] >= 0], nodes[given[nodes] >= 0]
         known = target[given[labelled]]
-        labels = known.values.tolist() if isinstance(known, Values) else known_names(known).to_pylist()
+        labels = (
+            [amount(own, 12) for own in known.values] if isinstance(known, Values) else known_names(known).to_pylist()
+        )
         told = dict(zip(labelled, labels, strict=True))
         told |= zip(answered, result.table[next(iter(answers.columns))].take(asked[answered]).to_pylist(), strict=True)
         return [

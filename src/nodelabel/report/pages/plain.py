@@ -37,7 +37,7 @@ def explanation_page(result: Explanation) -> Page:
         sure = f"with an expected F1 of {percent(result.confidence)}"
     elif result.task == "numeric" and result.label:
         label, sure = (
-            amount(float(result.label)),
+            amount(float(result.label), 12 if result.known else 4),
             f"in an interval from {' to '.join(map(amount, result.interval or ()))}",
         )
     headline, lead = f"{node} is labelled {shown(label, 80)}", "So it was not predicted."
