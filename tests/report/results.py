@@ -53,9 +53,8 @@ def _saved(kind):
     return nl.fit(dataset, labels).predict(*_with_marked_ids(sparser, labels))
 
 
-# The markup holds a semicolon, which parts the labels of a set.
 TARGETS = {
-    "sets": lambda: _with_marked_ids(*untimed("sets", prefix=MARKUP.replace(";", ""))),
+    "sets": lambda: _with_marked_ids(*untimed("sets", prefix=MARKUP)),
     "numbers": lambda: _with_marked_ids(*untimed("numbers")),
     "kinds": lambda: _with_marked_ids(*customers()),
     **{f"timed-{kind}": partial(timed, kind, prefix=MARKUP) for kind in ("classes", "numbers")},

@@ -1,5 +1,6 @@
 """Pages for several labels, numbers, times, kinds of node, support and saved models."""
 
+import csv
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 import nodelabel as nl
 from nodelabel import simulate
+from nodelabel.dataset.load import load_target
 from nodelabel.report import explorer
 from tests.kinds_of_target import timed, untimed
 from tests.report.results import MARKUP, result
@@ -53,28 +55,31 @@ def test_accuracy_over_time_shows_when_the_labels_changed():
 def test_the_table_of_labels_agrees_with_the_answers():
     prediction = result("sets")
     shown = columns(prediction.page().sections[1].blocks[0])
-    chosen = [name for text in prediction.table["label"].to_pylist() for name in text.split(";")]
+    chosen = [name for names in csv.reader(prediction.table["label"].to_pylist(), delimiter=";") for name in names]
     assert [int(count) for count in shown["predicted"]] == [chosen.count(name) for name in shown["label"]]
     assert dict(zip(shown["label"], map(float, shown["recall"]), strict=True)) == prediction.summary["recall"]
 
 
+def sets_of(labels):
+    return {node: set(np.array(labels.classes)[row]) for node, row in zip(labels.nodes, labels.member, strict=True)}
+
+
 def test_a_set_can_be_filtered_by_one_label_and_edited(show, download):
     dataset, labels = untimed("sets")
+    labels = replace(labels, classes=("a;b", '"law"', "=x, y", "trade", "travel"))
     prediction = nl.predict(dataset, labels, method="harmonic")
-    page, sets = show(prediction), {node: set(text.split(";")) for node, text in prediction.to_dict().items()}
+    page, sets = show(prediction), sets_of(replace(labels, nodes=prediction.nodes, member=prediction.answers.chosen))
     page.click("#nodes >> text=Filter")
-    page.select_option("[aria-label='label has']", label="travel")
-    node, *others = (node for node in sets if "travel" in sets[node])
-    assert f"Download {1 + len(others)} rows" in page.inner_text("#nodes .tools")
-    page.select_option("#nodes td select", label="Remove travel")
-    page.select_option("#nodes td select", label="Add trade")
-    saved = {row["node"]: set(row["label"].split(";")) for row in rows_of(download(page, "text=Download labels"))}
-    assert saved.pop(node) == sets[node] - {"travel"} | {"trade"}
-    assert list(saved.values()) == [set(np.array(labels.classes)[row]) for row in labels.member]
-    page.select_option("#nodes td select", label="(none of them)")
-    *known, last = rows_of(download(page, "text=Download labels"))
-    assert last == {"node": node} | dict.fromkeys(labels.classes, "0")
-    assert [[row[name] == "1" for name in labels.classes] for row in known] == labels.member.tolist()
+    page.select_option("[aria-label='label has']", label="a;b")
+    first, second, third, *others = (node for node in sets if "a;b" in sets[node])
+    assert f"Download {3 + len(others)} rows" in page.inner_text("#nodes .tools")
+    page.select_option("#nodes td select", label="Remove a;b")
+    page.select_option("#nodes td select", label='Add "law"')
+    page.select_option("#nodes td select >> nth=1", label="(none of them)")
+    page.click("#nodes td button >> nth=2")
+    _, again = load_target(dataset, download(page, "text=Download labels"), {})
+    answers = {first: sets[first] - {"a;b"} | {'"law"'}, second: set(), third: sets[third]}
+    assert sets_of(again) == sets_of(labels) | answers
 
 
 def test_a_number_can_be_corrected(show, download):
@@ -82,7 +87,8 @@ def test_a_number_can_be_corrected(show, download):
     page, expected = show(audit), labels_of(audit.table)
     page.fill("td input", "-12.5")
     expected[audit.table["node"][0].as_py()] = -12.5
-    assert {row["node"]: float(row["label"]) for row in rows_of(download(page, "text=Download labels"))} == expected
+    dataset, again = load_target(audit.model.dataset, download(page, "text=Download labels"), {"task": "numeric"})
+    assert dict(zip(dataset.network.ids.take(again.nodes).to_pylist(), again.values, strict=True)) == expected
 
 
 def test_a_timed_row_has_its_own_details_and_answer(show, download):
@@ -95,9 +101,9 @@ def test_a_timed_row_has_its_own_details_and_answer(show, download):
         assert row["reason"] in page.inner_text("#chosen")
         assert f"{row['time']:%Y-%m-%d}" in page.inner_text("#chosen")
     page.click("#nodes td button")
-    saved = rows_of(download(page, "text=Download labels"))
-    assert len(saved) == len(labels) + len(prediction)
-    assert [row["label"] for row in saved if row["node"] == node][-2:] == [rows[0]["label"], ""]
+    again = nl.predict(prediction.dataset, download(page, "text=Download labels"), label_time_column="time")
+    assert again.summary["labelled"] == len(labels) + 1
+    assert set(again.to_dict()) == set(prediction.to_dict()) - {(node, rows[0]["time"])}
 
 
 def test_many_rows_of_few_nodes_do_not_swell_the_table(monkeypatch):

@@ -4,13 +4,28 @@ import json
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from sklearn import metrics
 
 import nodelabel as nl
 from nodelabel import simulate
 from nodelabel.core.errors import InputError
+from nodelabel.io.formats.output import write_table
 from tests.kinds_of_target import timed, untimed
+
+STUDY = """
+repeats = 2
+[[network]]
+data = "log.csv"
+labels.timed = { file = "timed.csv", label_time_column = "day" }
+labels.numbers = "numbers.csv"
+labels.sets = { file = "sets.csv", task = "multilabel" }
+"""
+
+
+def as_times(times):
+    return pa.array(times, pa.timestamp("us"))
 
 
 def rows(result):
@@ -148,3 +163,23 @@ def test_auto_beats_guessing_on_every_kind_of_timed_label(kind, options):
 def test_what_cannot_apply_is_refused(data, options, message):
     with pytest.raises(InputError, match=message):
         nl.compare(*data(), **options)
+
+
+def test_a_study_gives_each_kind_of_label_its_own_methods_and_resumes(tmp_path, file, cli):
+    dataset, labels = timed("numbers")
+    (payments,), ids = dataset.relations, dataset.network.ids
+    log = {"from": ids.take(payments.source), "to": ids.take(payments.target), "time": as_times(payments.times)}
+    write_table(pa.table(log), tmp_path / "log.csv")
+    known = pa.table({"node": ids.take(labels.nodes), "score": labels.values, "day": as_times(labels.times)})
+    write_table(known, tmp_path / "timed.csv")
+    write_table(known.drop_columns("day")[:60], tmp_path / "numbers.csv")
+    file(
+        "sets.csv",
+        "node,label\n" + "".join(f"n{node},{node // 20}\nn{node},{'xy'[node // 30]}\n" for node in range(60)),
+    )
+    study = file("study.toml", STUDY)
+    first, again = nl.run_study(study), nl.run_study(study)
+    assert [len(own.ranked) for own in first.settings] == [1, 3, 3]
+    assert [own.measure.key for own in first.settings] == ["mae", "mae", "f1"]
+    assert (first.trials_run, again.trials_resumed, again.table) == (14, 14, first.table)
+    assert cli("compare", "--study", study, "--out", tmp_path / "all.md", "--report", tmp_path / "all.html").status == 0

@@ -5,6 +5,10 @@ function csvCell(text) {
   return /[,;\t"\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
 
+// A set of labels is joined by semicolons, and a label that holds one is quoted.
+const joinSet = (names) => names.map((name) => (/;|^"/.test(name) ? `"${name.replaceAll('"', '""')}"` : name)).join(";");
+const splitSet = (text) => [...text.matchAll(/"((?:[^"]|"")*)"|[^;]+/g)].map(([plain, inner]) => inner?.replaceAll('""', '"') ?? plain);
+
 // The byte-order mark tells Excel that the file is UTF-8.
 function download(name, rows) {
   const lines = rows.map((row) => `${row.map(csvCell).join(",")}\n`);

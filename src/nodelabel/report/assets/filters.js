@@ -35,8 +35,9 @@ class Filters {
   control(column) {
     const labelled = (...inputs) => element("div", {}, element("span", {}, column.name), ...inputs);
     if (isNumeric(column)) return labelled(this.bound(column, "at least", 1), this.bound(column, "at most", -1));
-    const [several, partsOf] = [column.kind === "labels", (text) => (several ? text.split("; ") : [text])];
-    const choices = column.choices ?? [...new Set(column.texts.flatMap(partsOf))].sort(new Intl.Collator(undefined, { numeric: true }).compare);
+    const several = column.kind === "labels";
+    const partsOf = (row) => (several && column.values[row] ? splitSet(column.values[row]) : [column.texts[row]]);
+    const choices = column.choices ?? [...new Set(column.texts.flatMap((_, row) => partsOf(row)))].sort(new Intl.Collator(undefined, { numeric: true }).compare);
     if (choices.length > MOST_CHOICES || column.kind === "sentence" || column.key === "node") {
       return labelled(this.input(column, "contains", element("input", { placeholder: "contains" }), (text) => ({
         words: `contains ${quoted(text)}`,
@@ -47,7 +48,7 @@ class Filters {
     const select = element("select", {}, element("option", { value: "" }, "any"), ...options);
     return labelled(this.input(column, several ? "has" : "is", select, (place) => ({
       words: choices[place] ? `${several ? "has" : "is"} ${choices[place]}` : "is empty",
-      admits: (row) => partsOf(column.texts[row]).includes(choices[place]),
+      admits: (row) => partsOf(row).includes(choices[place]),
     })));
   }
 

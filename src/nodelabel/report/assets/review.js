@@ -1,10 +1,9 @@
 const NO_LABEL = "(no label)";
 const NONE = "(none of them)";
 const keyOf = (id, time) => (time === undefined ? id : `${time} ${id}`);
-const hasLabel = (labels, name) => `;${labels};`.includes(`;${name};`);
 
 // A column in which the reader confirms or corrects labels, and the labels file that comes of it.
-// A label is a text: a class, a number, or several labels joined by semicolons.
+// A label is a text: a class, a number, or a set of labels as `joinSet` writes it.
 class Review {
   constructor(ids, times, labels, proposed) {
     const proposals = labels ?? ids.map(() => proposed);
@@ -70,8 +69,8 @@ class Review {
     const [select, several] = [element("select"), known.task === "multilabel"];
     const current = () => this.answers.get(row) ?? this.proposals[row] ?? "";
     const choose = (name) => {
-      const kept = (own) => hasLabel(current(), own) !== (own === name);
-      answer(several ? this.classes.filter(kept).join(";") : name);
+      const kept = (own) => splitSet(current()).includes(own) !== (own === name);
+      answer(several ? joinSet(this.classes.filter(kept)) : name);
     };
     const addClass = () => {
       const name = prompt(`The name of the ${several ? "label" : "class"}`)?.trim();
@@ -81,8 +80,8 @@ class Review {
     const show = () => {
       const isAnswered = this.answers.has(row);
       const entries = [
-        [isAnswered ? this.column.values[row].replaceAll(";", several ? "; " : ";") : "Choose…"],
-        ...this.classes.map((name) => [several ? `${hasLabel(current(), name) ? "Remove" : "Add"} ${name}` : name, () => choose(name)]),
+        [isAnswered ? this.column.values[row] : "Choose…"],
+        ...this.classes.map((name) => [several ? `${splitSet(current()).includes(name) ? "Remove" : "Add"} ${name}` : name, () => choose(name)]),
         ...(several ? [[NONE, () => answer("")]] : []),
         [NO_LABEL, () => answer(null)],
         [`Another ${several ? "label" : "class"}…`, addClass],
@@ -104,11 +103,10 @@ class Review {
     known.ids.forEach((id, at) => put(id, known.times?.[known.timeCodes[at]], known.labels[known.codes[at]]));
     this.answers.forEach((label, row) => put(this.ids[row], this.times?.[row], label));
     const kept = [...rows.values()].filter(({ label }) => label !== null || this.times || !known.whole);
-    // In a list, having none of the labels would look like being unlabelled. A column for each label tells them apart.
-    const isWide = kept.some(({ label }) => label === "");
-    const cells = (label) => (isWide ? this.classes.map((name) => (label === null ? "" : hasLabel(label, name) ? "1" : "0")) : [label ?? ""]);
-    const header = ["node", ...(this.times ? ["time"] : []), ...(isWide ? this.classes : ["label"])];
-    download(known.whole ? "labels-reviewed.csv" : "your-labels.csv", [header, ...kept.map(({ keys, label }) => [...keys, ...cells(label)])]);
+    // Several labels go in brackets, which need no option to be read, and tell having none from being unlabelled.
+    const cell = (label) => (label === null ? "" : known.task === "multilabel" ? JSON.stringify(splitSet(label)) : label);
+    const header = this.times ? ["node", "time", "label"] : ["node", "label"];
+    download(known.whole ? "labels-reviewed.csv" : "your-labels.csv", [header, ...kept.map(({ keys, label }) => [...keys, cell(label)])]);
     this.saved = true;
   }
 }

@@ -137,11 +137,11 @@ class Table {
   }
 
   line(row) {
-    const cells = this.columns.map(({ kind, texts }) => {
+    const cells = this.columns.map(({ kind, texts, values }) => {
       const cell = element("td", { className: `nl-${kind}` }, ...(kind === "review" ? this.review.cell(row) : [texts[row]]));
       if (kind === "class" && colours.has(texts[row])) cell.prepend(swatch(colours.get(texts[row])));
       if (kind === "labels" && texts[row] && colours.size) {
-        cell.replaceChildren(...texts[row].split("; ").map((name) => element("span", {}, swatch(colours.get(name)), name)));
+        cell.replaceChildren(...splitSet(values[row]).map((name) => element("span", {}, swatch(colours.get(name)), name)));
       }
       if (kind === "share" && texts[row]) cell.append(bar(texts[row]));
       return cell;

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from nodelabel.results.prediction import Prediction
 
 CONFIDENT = 0.9
+_NAME_IN_A_SET = '"([^"]|"")*"|[^;]+'
 
 
 def prediction_page(result: Prediction) -> Page:
@@ -126,7 +127,7 @@ def _sharpness(result: Prediction) -> list[Stat]:
     if answers.chosen is not None:
         return [Stat("Labels in a set", f"{answers.chosen.sum() / rows.sum():.1f}", "on average")]
     if "label_set" in answers.details:
-        size = 1 + pc.mean(pc.count_substring(result.table["label_set"], ";")).as_py()
+        size = pc.mean(pc.count_substring_regex(result.table["label_set"], _NAME_IN_A_SET)).as_py()
         return [Stat("Classes in a label set", f"{size:.1f}", f"on average; {holds}")]
     if estimate is None:
         return []
