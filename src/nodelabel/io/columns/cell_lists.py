@@ -1,7 +1,9 @@
 """Cells that hold several names."""
 
+import json
 import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +24,9 @@ def written_list(text: str) -> list[str] | None:
     """The items of a list as Python or JSON writes it, or None."""
     if text[:1] + text[-1:] != "[]" or not (text[1] in "'\"]" or "," in text or text[1].isdigit()):
         return None
+    if "\\" in text:
+        with suppress(ValueError, AttributeError):  # it is not JSON, or not a list of texts
+            return [name for item in json.loads(text) if (name := item.strip())]
     return [item for groups in _LISTED.findall(text[1:-1]) if (item := "".join(groups).strip())]
 
 
