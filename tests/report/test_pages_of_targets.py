@@ -48,7 +48,9 @@ def test_the_charts_of_numbers_agree_with_the_estimate_and_the_stated_level():
 def test_accuracy_over_time_shows_when_the_labels_changed():
     dataset, labels = timed("classes")
     changed = replace(labels, codes=np.where(labels.times == labels.times.max(), 1 - labels.codes, labels.codes))
-    *earlier, last = dots(nl.predict(dataset, changed).figures()["time"])[:, 1]
+    figure = nl.predict(dataset, changed).figures()["time"]
+    (*earlier, last), (left, right), ticks = dots(figure)[:, 1], figure.axes[0].get_xlim(), figure.axes[0].get_xticks()
+    assert left < ticks[0] < ticks[-1] == labels.times.max() < right
     assert last < 0.3 < 0.65 < min(earlier)
 
 

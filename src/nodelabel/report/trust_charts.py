@@ -128,7 +128,7 @@ def time_chart(times: Ints, marks: Floats, guessed: Floats, measure: str, are_sh
         unit: Literal["m", "D"] = "m" if np.ptp(times) < 3 * DAY else "D"
         ticks = np.linspace(times.min(), times.max(), 3 - (unit == "m"))
         names = [name.replace("T", "\n") for name in np.datetime_as_string(ticks.astype("datetime64[us]"), unit)]
-    spell = percent if are_shares else amount
+    margin, spell = 0.04 * np.ptp(times), percent if are_shares else amount
     tips = [f"{counted(size, 'labels')}: {measure} {spell(mean)}" for size, mean in zip(sizes, means, strict=True)]
 
     def draw(axes: Axes) -> Tips:
@@ -141,7 +141,7 @@ def time_chart(times: Ints, marks: Floats, guessed: Floats, measure: str, are_sh
             tint(ACCENT, 0.45),
         )
         axes.set_xticks(ticks, names)
-        axes.set(xlabel="time of the label", ylabel=measure)
+        axes.set(xlim=(ticks[0] - margin, ticks[-1] + margin), xlabel="time of the label", ylabel=measure)
         (in_percent if are_shares else in_numbers)(axes.yaxis)
         return {points(axes, when, means): tips}
 

@@ -6,7 +6,7 @@ const keyOf = (id, time) => (time === undefined ? id : `${time} ${id}`);
 // A label is a text: a class, a number, or a set of labels as `joinSet` writes it.
 class Review {
   constructor(ids, times, labels, proposed) {
-    const proposals = labels ?? ids.map(() => proposed);
+    const proposals = labels ?? ids.map(() => (proposed && known.task === "multilabel" ? joinSet([proposed]) : proposed));
     const noun = { classes: "label", multilabel: "set of labels", numeric: "number" }[known.task];
     this.invitation = proposed ? `Confirm that a node is ${proposed}, or choose its ${noun}.` : labels ? `Confirm or correct a ${noun}.` : `Give a node's ${noun}.`;
     Object.assign(this, { ids, times, proposals, classes: [...known.choices], answers: new Map(), saved: true });

@@ -105,7 +105,8 @@ def _charts(setting: Setting) -> list[Chart]:
     means = setting.by_repeat.group_by(["method", "repeat"], use_threads=False).aggregate([(measure.key, "mean")])
     for row in means.drop_null().to_pylist():
         by_method[row["method"]].append(row[f"{measure.key}_mean"])
-    return [standings_chart(rows, by_method, measure), cost_chart(rows, measure)] if rows else []
+    charts = [standings_chart(rows, by_method, measure)] if rows else []
+    return [*charts, cost_chart(rows, measure)] if rows[1:] else charts
 
 
 def _headline(setting: Setting) -> str:
@@ -163,7 +164,7 @@ def _stats(setting: Setting) -> list[Stat]:
     return [
         Stat(f"Best {measure.name}", measure.spell(best.value), shown(best.method, 40)),
         second,
-        Stat("Quickest of the best", shown(quickest.method, 40), cost),
+        *[Stat("Quickest of the best", shown(quickest.method, 40), cost)] * (len(rows) > 1),
         Stat("Methods scored", f"{len(rows):,}", f"of {asked:,}; the notes below say why" * (asked > len(rows))),
     ]
 
@@ -172,12 +173,12 @@ def _tables(setting: Setting) -> list[Table]:
     measure, rows = setting.measure, setting.ranked
     if not rows:
         return []
-    judged = [measure.key, f"{measure.key}_sd", "gap", "gap_low", "gap_high"]
+    judged = [measure.key, f"{measure.key}_sd", *["gap", "gap_low", "gap_high"] * (len(rows) > 1)]
     caption = (
         "The best come first. The gap is how far a method is behind the best, and low and high are the ends of its "
         f"95% interval. Close means shown to be {measure.closeness}; unclear means too uncertain to call. "
-        "The sd is the standard deviation over the repeats."
-    ) + _MEASURES.get(measure.key, "")
+    ) * (len(rows) > 1)
+    caption += "The sd is the standard deviation over the repeats." + _MEASURES.get(measure.key, "")
     table = standings_table(rows).select(["method", "verdict", *judged, *measure.others, "seconds"])
     kinds = dict.fromkeys(judged if measure.in_percent else ["error"], "percent")
     tables = [Table.of("The results", caption, table, kinds)]
