@@ -46,7 +46,8 @@ def test_the_ends_are_the_columns_that_share_their_values(file, content, uses):
 
 def test_relations_are_named_and_can_be_chosen(file):
     path = file("g.csv", "source,target,edge_type,via\na,b,card,web\na,c,phone,shop\n")
-    assert "'edge_type' holds the relation. Edges of all relations are added up: 'card', 'phone'" in notes_of(path)
+    assert "'edge_type' holds the relation. " in notes_of(path)
+    assert [relation.name for relation in nl.load(path).relations] == ["card", "phone"]
     assert nl.load(path, relation_column="via").reading.columns["via"] == "relation"
     assert nl.load(path, relation_column="none").reading.columns["edge_type"] == "unused"
 
@@ -57,8 +58,8 @@ def test_the_hint_names_the_likeliest_weights(file):
     assert "`weight_column='combined_score'`" in notes_of(path)
 
 
-def test_signs_are_not_offered_as_weights(file):
-    with pytest.raises(nl.InputError, match=r"'stars'\. Some are not above 0, so add `weight_column='none'`"):
+def test_numbers_under_an_unknown_name_may_be_signed_weights(file):
+    with pytest.raises(nl.InputError, match="`weight_column='stars'`, or `weight_column='none'`"):
         nl.load(file("g.csv", "source,target,stars\na,b,-3\na,c,3\n"))
 
 
@@ -124,9 +125,10 @@ def test_user_1_is_not_film_1(file):
 
 def test_ends_that_may_be_two_kinds_are_pointed_out(file):
     unknown = file("g.csv", "vet_id,pet_id\n1,1\n1,2\n2,1\n")
-    assert "`two_mode=True`" in notes_of(unknown)
+    with pytest.raises(nl.InputError, match=r"`two_mode=True`.*`two_mode=False`"):
+        nl.load(unknown)
     assert nl.load(unknown, two_mode=True).network.ids.to_pylist() == ["pet:1", "pet:2", "vet:1", "vet:2"]
-    assert "look like two kinds" in notes_of([(f"a{n % 5}", f"b{n % 4}") for n in range(12)])
+    assert "Kinds of node: source (5), target (4)" in notes_of([(f"a{n % 5}", f"b{n % 4}") for n in range(20)])
     assert not notes_of(file("h.csv", "from_id,to_id\n1,2\n2,3\n"))
 
 

@@ -85,9 +85,9 @@ def test_the_true_network_or_a_question_that_the_options_answer(tmp_path_factory
     try:
         found = pairs(path)
     except nl.InputError as error:
-        assert "_column" in str(error) or "`header" in str(error)
+        assert any(option in str(error) for option in ("_column", "`header", "`two_mode"))
         source, target = (header[end] if header else str(end + 1) for end in ends)
-        found = pairs(path, source_column=source, target_column=target, weight_column="none")
+        found = pairs(path, source_column=source, target_column=target, weight_column="none", two_mode=False)
     assert found == truth
 
 

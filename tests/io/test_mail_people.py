@@ -25,7 +25,9 @@ def box(file):
 
 
 def people(path, **options):
-    return set(nl.load(path, **options).network.ids.to_pylist())
+    dataset = nl.load(path, **options)
+    ids, kinds = dataset.network.ids, dataset.kinds
+    return set((ids.filter(kinds.codes == kinds.names.index("person")) if kinds else ids).to_pylist())
 
 
 def counts(path, **options):
@@ -219,3 +221,12 @@ def test_ids_with_different_labels_are_no_merge(box):
     path = box(post("Ann Lee <ann@x.org>", "bo@x.org"), post("Ann Lee <al@y.org>", "bo@x.org"))
     [row] = nl.describe(path, {"ann@x.org": "red", "al@y.org": "blue"}).review.to_pylist()
     assert (row["merge"], row["evidence"]) == ("no", "the same display name, but their labels differ")
+
+
+def test_a_list_is_a_kind_of_node_that_joins_its_members(box):
+    posts = [
+        post(f"{name}@x.org", f"{name[0]}-team@x.org", f"List-Id: <{name[0]}-team.x.org>\n")
+        for name in ("al", "an", "bo", "bi")
+    ]
+    found = nl.predict(box(*posts), {"al@x.org": "a", "bo@x.org": "b"})
+    assert found.to_dict() == {"an@x.org": "a", "bi@x.org": "b"}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from nodelabel.core.network import Network
 
 MICROSECONDS = 1_000_000  # in a second
+UNDATED = -(2**61)  # no record that has a time is this early
 Value = TypeVar("Value")
 Window = tuple[int | None, int | None]
 """From (inclusive) and until (exclusive), in UTC epoch seconds. None is open."""
@@ -63,6 +64,7 @@ class Kinds:
 
     codes: Ints
     names: tuple[str, ...]
+    guessed: bool = False  # from the shape of the network alone, so that the labels may overrule it
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,10 +85,44 @@ class Relation:
         kept = (source >= 0) & (target >= 0)
         if window and self.times is not None:
             (since, until), seconds = window, self.times // MICROSECONDS
-            kept &= (since is None or seconds >= since) & (until is None or seconds < until)
-        weight, times = (None if values is None else values[kept] for values in (self.weight, self.times))
-        columns = {name: values[kept] for name, values in self.columns.items()}
-        return Relation(self.name, source[kept], target[kept], weight, self.directed, times, columns)  # type: ignore[arg-type]
+            kept &= (since is None or seconds >= since) & (until is None or seconds < until) & (self.times > UNDATED)
+        return replace(self, source=source, target=target)[slice(None) if kept.all() else kept]
+
+    def __getitem__(self, rows: Ints | Bools | slice) -> Relation:
+        weight, times = (None if values is None else values[rows] for values in (self.weight, self.times))
+        columns = {name: values[rows] for name, values in self.columns.items()}
+        return Relation(self.name, self.source[rows], self.target[rows], weight, self.directed, times, columns)  # type: ignore[arg-type]
+
+
+class Deferred(Sequence[Relation]):
+    """One or more relations that are worked out when they are first used, which many methods never do."""
+
+    def __init__(self, compute: Callable[[], Iterable[Relation]]) -> None:
+        self._compute, self._lock = compute, threading.Lock()
+        self._relations: tuple[Relation, ...] | None = None
+
+    def _all(self) -> tuple[Relation, ...]:
+        with self._lock:
+            if self._relations is None:
+                self._relations = tuple(self._compute())
+            return self._relations
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __len__(self) -> int:
+        return len(self._all())
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._all()[place]
+
+    def __reduce__(self) -> tuple[type, tuple[tuple[Relation, ...]]]:
+        return tuple, (self._all(),)
+
+
+def renumbered(relations: Sequence[Relation], number: Ints, window: Window | None = None) -> Sequence[Relation]:
+    """`among` for each."""
+    return Deferred(lambda: (relation.among(number, window) for relation in relations)) if relations else ()
 
 
 class Records(Protocol):
@@ -109,6 +145,9 @@ class Records(Protocol):
 
     def without(self, columns: Collection[str]) -> Records:
         """The same records, whose features make no use of these columns."""
+
+    def renamed(self, rename: Callable[[pa.Array], pa.Array]) -> Records:
+        """The same records, of nodes whose ids `rename` has changed."""
 
     def relations(self, ids: pa.Array) -> tuple[Relation, ...]:
         """The records that have a time, in order of time, with nodes numbered by their place in `ids`."""
@@ -133,7 +172,7 @@ class Graph:
     attributes: Attributes | None = None
     records: Records | None = None
     kinds: Kinds | None = field(default=None, kw_only=True)  # None where all nodes are of one kind
-    relations: tuple[Relation, ...] = field(default=(), kw_only=True)  # empty where `network` says it all
+    relations: Sequence[Relation] = field(default=(), kw_only=True)  # empty where `network` says it all
     _results: dict[object, Any] = field(default_factory=_Scratch, init=False, repr=False)
     _locks: dict[object, threading.Lock] = field(default_factory=_Scratch, init=False, repr=False)
 
@@ -178,5 +217,5 @@ class Graph:
             attributes=self.attributes and {name: column.take(nodes) for name, column in self.attributes.items()},
             records=records,
             kinds=self.kinds and replace(self.kinds, codes=self.kinds.codes[nodes]),
-            relations=tuple(relation.among(number, window) for relation in self.relations),
+            relations=renumbered(self.relations, number, window),
         )

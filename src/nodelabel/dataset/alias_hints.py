@@ -10,8 +10,9 @@ from itertools import combinations, product
 from nodelabel.core.labels import Labels
 from nodelabel.dataset.aliases import AliasFile, Review
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.dataset.logs import LogRecords
+from nodelabel.dataset.log_records import LogRecords
 from nodelabel.io.addresses import name_words
+from nodelabel.io.transactions import LIST_PREFIX
 
 LARGEST_GROUP = 6  # a name that more ids share is a common name or a role
 SAME_DISPLAY_NAME = "the same display name"
@@ -34,7 +35,8 @@ def review_aliases(dataset: Dataset, labels: Labels | None = None, given: AliasF
         ids, names = dataset.network.ids.to_pylist(), dataset.records.log.display_names
         contacts = dict(zip(ids, dataset.network.adjacency.degrees.tolist(), strict=True))
         classes = {} if labels is None else {ids[n]: c for n, c in zip(labels.nodes, labels.codes, strict=True)}
-        people = _People([node for node in ids if "@" in node[1:] or not re.search(r"\d", node)], names)
+        named = (node for node in ids if not node.startswith(LIST_PREFIX))
+        people = _People([node for node in named if "@" in node[1:] or not re.search(r"\d", node)], names)
         for pair, row in people.verdicts(contacts, classes, set(given.parted)):
             if pair[::-1] not in rows:
                 rows.setdefault(pair, row)

@@ -14,7 +14,15 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.columns import Category, Column, Counts, Numeric, Text
 from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, is_row_index, node_column, read_node_table, reading_notes
+from nodelabel.dataset.nodes import (
+    NODE_NAMES,
+    find_nodes,
+    is_row_index,
+    network_ids,
+    node_column,
+    read_node_table,
+    reading_notes,
+)
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.columns.sample import holds_dates
 from nodelabel.io.dates import UNREAD, DateError, read_times
@@ -108,7 +116,7 @@ def table_columns(table: Table, node: str, dataset: Dataset, options: ReadOption
     """Each column but `node`, as numbers, categories or text. Those that can tell nothing are named in the notes."""
     if not len(table):
         raise InputError(f"{table.name} has no rows. Check that it is the right file.")
-    ids = table.ids(node)
+    ids, _ = network_ids(table, node, dataset)
     nodes = find_nodes(dataset, ids)
     rows = _row_of_each_node(nodes, table.name, examples(ids[:4].to_pylist()), dataset)
     first = np.where(nodes >= 0, rows[nodes], np.arange(len(nodes)))

@@ -22,9 +22,10 @@ class Reading:
     counts: dict[str, int] = field(default_factory=dict)  # such as rows, self_loops, zero_weights
     notes: list[str] = field(default_factory=list)  # whole sentences
     columns: dict[str, str] = field(default_factory=dict)  # each column of a table, to what it was used for
-    node_kinds: tuple[str, str] | None = None  # where the ids start with these, as in user:1 and movie:1
+    prefixed: tuple[str, ...] = ()  # the kinds whose ids start with their name, as user:1 and movie:1 do
     encoding: str | None = None  # that the user named, which holds for the tables about the nodes too
     counts_time: bool | None = None  # whether the records' times are plain numbers and no dates, if they have any
+    main_kind: str | None = None  # that of the rows, where DATA is one table of nodes
     asked: Known | None = None  # the rows of the labels that have no label, and so ask for one
 
 

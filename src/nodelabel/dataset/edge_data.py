@@ -9,13 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodelabel.core.errors import InputError
+from nodelabel.core.graph import Relation
 from nodelabel.core.jit import expect_kernels
 from nodelabel.core.network import Network
 from nodelabel.core.progress import progress
 from nodelabel.dataset import logs
 from nodelabel.dataset.dataset import Dataset, Reading
+from nodelabel.dataset.kinds import Standing, by_attribute, find_kinds, share_a_node, standing_in
+from nodelabel.dataset.naming import with_kinds
 from nodelabel.dataset.nodes import resolve_aliases
 from nodelabel.dataset.options import ReadOptions, Source
+from nodelabel.dataset.relations import PLAIN, by_name, by_sign, relation_notes
 from nodelabel.io.columns.layouts import edges_unless_log, read_data_table, refuse_doubtful_lists
 from nodelabel.io.edge_list import EdgeList
 from nodelabel.io.formats.file_sets import file_set
@@ -50,7 +54,7 @@ def read_network(data: Source, options: ReadOptions, aliases: dict[str, str]) ->
         return logs.load_log(data, options, aliases)
     elif graph := from_document("the graph", data, weight):
         return _from_graph_file(graph, options, aliases)
-    elif edges := edges_from_object(data, weight):
+    elif edges := edges_from_object(data, weight, options.get("relation_column")):
         return _from_edges(replace(edges, kind="matrix" if hasattr(data, "tocoo") else "graph"), options, aliases)
     expect_kernels()
     table = read_data_table(data, options, "the edges")
@@ -77,37 +81,67 @@ def _from_edges(edges: EdgeList, options: ReadOptions, aliases: dict[str, str]) 
     for option in ("since", "until", "min_messages"):
         if options.get(option) is not None:
             raise InputError(f"`{option}` needs a log or mail, and {edges.name} has no time column.")
+    if options.get("engine") == "spark" or options.get("master"):
+        raise InputError(f"Spark runs the logic of a log's records, and {edges.name} has no time column. Leave it out.")
     if not len(edges.ids):
         raise InputError(f"{edges.name} has no nodes. Check that it is the right one.")
-    ids, source, target, node_table = edges.ids, edges.source, edges.target, edges.node_table
+    node_table, given = edges.node_table, edges
     if node_table is not None:
         named = node_table.arrow.rename_columns(
             ["node attribute" if name == "node" else name for name in node_table.columns]
         )
-        node_table = replace(node_table, arrow=named.add_column(0, "node", ids))
-    if aliases:
-        ids, (merged,) = sort_ids(*number_ids(resolve_aliases(ids, aliases)))
-        source, target = merged[source], merged[target]
-        if DROPPED in aliases.values() and (dropped := pc.index(ids, DROPPED).as_py()) >= 0:
-            kept = (source != dropped) & (target != dropped)
-            source, target = (end[kept] - (end[kept] > dropped) for end in (source, target))
-            ids = pa.concat_arrays([ids[:dropped], ids[dropped + 1 :]])
-            edges = replace(edges, weight=None if edges.weight is None else edges.weight[kept])
+        node_table = replace(node_table, arrow=named.add_column(0, "node", edges.ids))
+    edges = _with_aliases(edges, aliases) if aliases else edges
+    counts = (
+        {"rows_dropped_by_aliases": len(given.source) - len(edges.source)}
+        if edges.source.size < given.source.size
+        else {}
+    )
     directed = options.get("directed")
     if directed and edges.directed is False and edges.kind != "edge table":  # each undirected edge runs both ways
-        source, target = np.concatenate([source, target]), np.concatenate([target, source])
-        edges = replace(edges, weight=None if edges.weight is None else np.tile(edges.weight, 2))
+        edges = edges.with_reversed(np.arange(len(edges.source)))
+    directed = bool(edges.directed) if directed is None else directed
+    ids, source, target, weight = edges.ids, edges.source, edges.target, edges.weight
+    listed = Relation(PLAIN, source, target, weight, directed, None, edges.values)
+    named_apart = list(by_name(listed, None if options.get("relation_column") == "none" else edges.relation))
+    relations = [signed for relation in named_apart for signed in by_sign(relation, relation.weight)]
+    is_signed = False
+    if weight is not None and (is_signed := bool(weight.min(initial=0) < 0)):
+        weight = np.abs(weight)
     with progress("Building the network"):
-        directed = bool(edges.directed) if directed is None else directed
-        network = Network.from_edges(ids, source, target, edges.weight, directed=directed)
+        network = Network.from_edges(ids, source, target, weight, directed=directed)
+
+    kinds = None
+    if options.get("two_mode") is not False:
+        kinds = by_attribute(node_table, network, options.get("label_column")) if node_table else None
+        kinds = kinds or find_kinds(network, edges.sides, lambda: _standing(network.size, named_apart))
+    if kinds and edges.sides and len(edges.sides.names) == 2 and named_apart[0].name == PLAIN:
+        relations = [replace(own, name=own.name.replace(PLAIN, "-".join(edges.sides.names))) for own in relations]
     loops = source == target
-    zeros = 0 if edges.weight is None else int(np.count_nonzero((edges.weight == 0) & ~loops))
-    counts = {"rows": len(source), "self_loops": int(np.count_nonzero(loops)), "zero_weights": zeros}
-    if len(source) < len(edges.source):
-        counts["rows_dropped_by_aliases"] = len(edges.source) - len(source)
+    zeros = 0 if weight is None else int(np.count_nonzero((weight == 0) & ~loops))
+    counts = {"rows": len(source), "self_loops": int(np.count_nonzero(loops)), "zero_weights": zeros} | counts
     counts["repeats_added_up"] = len(source) - counts["self_loops"] - zeros - network.edge_count
     if aliases:
-        counts["aliases_merged"] = pc.is_in(edges.ids, pa.array(list(aliases), edges.ids.type)).true_count
+        counts["aliases_merged"] = pc.is_in(given.ids, pa.array(list(aliases), given.ids.type)).true_count
     notes = [*encoding_notes(edges.name, edges.encoding, ids), *edges.notes, *differing_in_case(ids)]
-    reading = Reading(edges.name, edges.kind, counts, notes, edges.columns, edges.node_kinds, options.get("encoding"))
-    return Dataset(network, aliases=aliases, reading=reading, node_table=node_table)
+    reading = Reading(edges.name, edges.kind, counts, notes + relation_notes(relations), edges.columns)
+    reading.encoding = options.get("encoding")
+    says_more = kinds or relations[1:] or is_signed or edges.values
+    dataset = Dataset(
+        network, None, None, aliases, reading, node_table, relations=tuple(relations) if says_more else ()
+    )
+    return with_kinds(dataset, kinds, edges.sides)
+
+
+def _with_aliases(edges: EdgeList, aliases: dict[str, str]) -> EdgeList:
+    ids, (merged,) = sort_ids(*number_ids(resolve_aliases(edges.ids, aliases)))
+    if DROPPED in aliases.values() and (dropped := pc.index(ids, DROPPED).as_py()) >= 0:
+        edges = edges.take(np.flatnonzero((merged[edges.source] != dropped) & (merged[edges.target] != dropped)))
+        ids, merged = pa.concat_arrays([ids[:dropped], ids[dropped + 1 :]]), merged - (merged > dropped)
+    return replace(edges, ids=ids, source=merged[edges.source], target=merged[edges.target])
+
+
+def _standing(size: int, relations: list[Relation]) -> Standing | None:
+    if not relations or (len(relations) == 1 and share_a_node(size, relations[0].source, relations[0].target)):
+        return None
+    return standing_in(size, relations)

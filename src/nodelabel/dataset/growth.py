@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Ints
+from nodelabel.core.graph import renumbered
 from nodelabel.core.network import Network
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.nodes import find_nodes, resolve_aliases
@@ -25,7 +26,8 @@ def with_nodes(
 ) -> tuple[Dataset, Ints]:
     """The dataset with a node for each `wanted` id that has none, and the node of each id in it.
 
-    `nodes` holds the node of each id so far, or -1. The new ones are of the kind that most of the others are of.
+    `nodes` holds the node of each id so far, or -1. A new one is of the kind that it starts with, or else of that
+    of most of the others.
     """
     new = resolve_aliases(ids.filter((nodes < 0) if wanted is None else (nodes < 0) & wanted), dataset.aliases)
     new = pc.unique(new if without_float_marks(ids) is ids else without_float_marks(new)).cast(pa.large_string())
@@ -47,14 +49,18 @@ def with_nodes(
     kinds, counts = dataset.kinds, dataset.reading.counts
     if kinds:
         usual = np.bincount(kinds.codes[nodes[nodes >= 0]], minlength=1).argmax()
-        kinds = replace(kinds, codes=np.where(is_new, usual, kinds.codes[old]))
+        codes = np.where(is_new, usual, kinds.codes[old])
+        for code, kind in enumerate(kinds.names):
+            if kind in dataset.reading.prefixed:
+                codes[is_new & np.asarray(pc.starts_with(ordered, f"{kind}:"))] = code
+        kinds = replace(kinds, codes=codes)
     grown = replace(
         dataset,
         network=Network(ordered, moved(network.adjacency), network.outgoing and moved(network.outgoing)),
         attributes=dataset.attributes
         and {name: own.take(old).blanked(is_new) for name, own in dataset.attributes.items()},
         kinds=kinds,
-        relations=tuple(relation.among(number) for relation in dataset.relations),
+        relations=renumbered(dataset.relations, number),
         reading=replace(dataset.reading, counts=counts | {ADDED: counts.get(ADDED, 0) + len(new)}),
     )
     return grown, find_nodes(grown, ids)

@@ -16,7 +16,8 @@ from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.growth import with_nodes
 from nodelabel.dataset.label_cells import Cells, read_cells
 from nodelabel.dataset.label_table import LabelTable, read_label_table
-from nodelabel.dataset.nodes import find_nodes, reading_notes
+from nodelabel.dataset.naming import with_kinds_settled, with_plain_ids
+from nodelabel.dataset.nodes import find_nodes, network_ids, reading_notes
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io.columns.names import says_time
 from nodelabel.io.columns.sample import holds_dates
@@ -35,7 +36,7 @@ def read_labels(
     With `list_ok`, a plain list of ids is one class. With `none_ok`, the table may only ask.
     """
     found = read_label_table(source, dataset, options, list_ok=list_ok, may_only_ask=none_ok)
-    table, ids = found.table, found.table.ids(found.node)
+    table, (ids, kind) = found.table, network_ids(found.table, found.node, dataset)
     cells = _cells(found, ids, options, is_list=not none_ok)
     is_named = np.asarray(pc.not_equal(ids, ""))
     if (nameless := cells.is_known & ~is_named).any():
@@ -68,7 +69,7 @@ def read_labels(
     target = _target(found, cells, rows[is_known], place[cells.rows])
     counts = dataset.reading.counts | {"labels": len(target), "labels_not_in_network": len(absent)}
     reading = replace(dataset.reading, counts=counts, notes=dataset.reading.notes + notes, asked=rows[~is_known])
-    return dataset.with_reading(reading), target
+    return with_plain_ids(with_kinds_settled(dataset.with_reading(reading), target), [kind or ""]), target
 
 
 def _cells(found: LabelTable, ids: pa.ChunkedArray, options: ReadOptions, is_list: bool) -> Cells:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -12,122 +12,27 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError
-from nodelabel.core.graph import Features, Relation, Window
+from nodelabel.core.graph import Deferred
 from nodelabel.core.threads import in_background
 from nodelabel.dataset.dataset import Dataset, Reading
+from nodelabel.dataset.kinds import Standing, find_kinds, in_order, share_a_node
+from nodelabel.dataset.log_records import LogRecords
+from nodelabel.dataset.naming import with_kinds
 from nodelabel.dataset.options import ReadOptions, Source, refuse_once_loaded, refuse_unknown
 from nodelabel.io.paths import user_path
 from nodelabel.io.slack import is_slack_export, read_slack
 from nodelabel.io.spellings import differing_in_case
-from nodelabel.io.transactions import DROPPED, LIST_PREFIX, Transactions
+from nodelabel.io.transactions import DROPPED, LIST_PREFIX, MAIL_KINDS, Transactions
 
 if TYPE_CHECKING:
-    from nodelabel.core.network import Network
     from nodelabel.records.deliveries import Deliveries, Survey
 
 
 def load_log(data: Source, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
     """From whatever `open_log` takes."""
     with open_log(data, options, aliases) as log:
-        return log.dataset()
-
-
-@dataclass(frozen=True, eq=False)
-class LogRecords:
-    """A log, and the choices that make a network of it."""
-
-    log: Transactions
-    survey: Survey
-    window: Window
-    directed: bool
-    min_messages: int
-    nodes: Ints | None = None
-    unused: frozenset[str] = frozenset()  # columns that give no features
-
-    def restrict(self, ids: pa.Array | None, window: Window | None) -> LogRecords:
-        from nodelabel.records.deliveries import overlap
-
-        nodes = self.nodes
-        if ids is not None:
-            nodes = np.intersect1d(self._numbers(ids), np.arange(len(self.log.ids)) if nodes is None else nodes)
-        return replace(self, window=overlap(self.window, window or (None, None)), nodes=nodes)
-
-    def network(self, ids: pa.Array, deliveries: Deliveries | None = None) -> Network:
-        from nodelabel.records.sociomatrix import sociomatrix
-
-        with self.opened(deliveries) as deliveries:
-            edges = sociomatrix(deliveries, directed=self.directed, min_messages=self.min_messages, damped=True)
-        return self._among(ids, *edges)
-
-    def layers(self, ids: pa.Array) -> list[Network]:
-        from nodelabel.records.sociomatrix import pairs_by_audience
-
-        if not (self.directed and self.log.may_repeat):
-            return []
-        with self.opened() as deliveries:
-            source, target, band = pairs_by_audience(deliveries)
-        bands = [band == number for number in np.unique(band)]
-        layers = [self._among(ids, source[rows], target[rows], np.ones(rows.sum())) for rows in bands]
-        return layers if len(layers) > 1 else []
-
-    def features(self, ids: pa.Array, deliveries: Deliveries | None = None) -> Features:
-        from nodelabel.records.activity import activity_features
-
-        with self.opened(deliveries) as deliveries:
-            kept = (feature for feature in activity_features(deliveries) if feature.origin not in self.unused)
-            names, columns, low, high, origins = zip(*kept, strict=True)
-        numbers = self._numbers(ids)
-        values = np.column_stack(columns).take(numbers, axis=0, mode="clip")
-        values[numbers == len(self.log.ids)] = np.nan
-        return Features(values, names, tuple(zip(low, high, strict=True)), origins)
-
-    def first_seen(self, ids: pa.Array) -> Floats:
-        from nodelabel.records.timeline import first_times
-
-        with self.opened() as deliveries:
-            return np.append(first_times(deliveries), np.nan)[self._numbers(ids)]
-
-    def without(self, columns: Collection[str]) -> LogRecords:
-        return replace(self, unused=self.unused | set(columns))
-
-    def relations(self, ids: pa.Array) -> tuple[Relation, ...]:
-        from nodelabel.records.timeline import timeline
-
-        with self.opened() as deliveries:
-            return tuple(relation.among(self._places(ids)) for relation in timeline(deliveries, self.directed))
-
-    @contextmanager
-    def opened(self, deliveries: Deliveries | None = None) -> Iterator[Deliveries]:
-        """The deliveries that are already open, or else new ones on an engine that suits the rows."""
-        from nodelabel.records.deliveries import Deliveries
-        from nodelabel.records.engine import engine_for
-
-        if deliveries is not None:
-            yield deliveries
-            return
-        with engine_for(self.log.rows) as engine:
-            yield Deliveries(engine, self.log, self.survey, self.window, self.nodes)
-
-    def _among(self, ids: pa.Array, source: Ints, target: Ints, weight: Floats) -> Network:
-        """The network of `ids`, from edges between the log's own numbers."""
-        from nodelabel.core.network import Network
-
-        number = self._places(ids)
-        source, target = number[source], number[target]
-        kept = (source >= 0) & (target >= 0)
-        return Network.from_edges(ids, source[kept], target[kept], weight[kept], directed=self.directed)
-
-    def _places(self, ids: pa.Array) -> Ints:
-        """The place in `ids` of each of the log's own numbers, or -1."""
-        places = np.full(len(self.log.ids) + 1, -1, np.int32)
-        places[self._numbers(ids)] = np.arange(len(ids))
-        return places
-
-    def _numbers(self, ids: pa.Array) -> Ints:
-        """An id that the log lacks gets the number after the last."""
-        return np.asarray(pc.index_in(ids, self.log.ids).fill_null(len(self.log.ids)))
+        return log.dataset(one_kind=options.get("two_mode") is False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,11 +42,40 @@ class OpenLog:
     records: LogRecords
     deliveries: Deliveries
     ids: pa.Array  # of the nodes with a record in the window, without mailing lists
+    with_lists: pa.Array
     aliases: dict[str, str]
     reading: Reading
 
-    def dataset(self) -> Dataset:
-        return Dataset(self.records.network(self.ids, self.deliveries), None, self.records, self.aliases, self.reading)
+    def dataset(self, *, one_kind: bool = False) -> Dataset:
+        from nodelabel.records.timeline import signed_column
+
+        log, records, ids = self.records.log, self.records, self.with_lists
+        network = records.network(ids, self.deliveries)
+        if log.has_lists:
+            kinds = in_order(np.asarray(pc.starts_with(ids, LIST_PREFIX)).astype(np.int32), ("person", "mailing list"))
+        elif one_kind or self.reading.kind != "transaction table":
+            kinds = None
+        else:
+            kinds = find_kinds(network, log.sides, self._standing)
+        signed = signed_column(self.deliveries)
+        says_more = kinds or signed or (log.kinds[1:] and log.kinds != MAIL_KINDS)
+        relations = Deferred(lambda: records.all_relations(ids, signed)) if says_more else ()
+        return with_kinds(
+            Dataset(network, None, records, self.aliases, self.reading, relations=relations), kinds, log.sides
+        )
+
+    def _standing(self) -> Standing | None:
+        from nodelabel.records.timeline import ends_by_type
+
+        log, ends = self.records.log, ends_by_type(self.deliveries)
+        is_typed = bool(log.kinds[1:]) and log.kinds != MAIL_KINDS
+        if not is_typed and share_a_node(len(log.ids), ends[0][1], ends[1][1]):
+            return None
+        ends = ends if is_typed else [(0, nodes) for _, nodes in ends]
+        found = Standing.of(len(log.ids), (*log.kinds, "other") if is_typed else ("",), *ends)
+        order = np.argsort(found.relations)
+        marks = found.marks[order][:, :, np.asarray(pc.index_in(self.with_lists, log.ids))]
+        return Standing(tuple(found.relations[place] for place in order), marks)
 
 
 @contextmanager
@@ -158,7 +92,10 @@ def open_log(data: Source, options: ReadOptions, aliases: dict[str, str] | None 
         if not isinstance(data.records, LogRecords):
             raise InputError(f"{data.reading.name} has no times. Give a log with a time column, or mail.")
         with data.records.opened() as deliveries:
-            yield OpenLog(data.records, deliveries, data.network.ids, data.aliases, data.reading)
+            ids = data.network.ids
+            yield OpenLog(
+                data.records, deliveries, _without_lists(data.records.log, ids), ids, data.aliases, data.reading
+            )
         return
     since = read_bound(options.get("since"), "`since`", options.get("day_first"), end=False)
     until = read_bound(options.get("until"), "`until`", options.get("day_first"), end=True)
@@ -191,14 +128,16 @@ def open_log(data: Source, options: ReadOptions, aliases: dict[str, str] | None 
             deliveries = replace(deliveries, nodes=active)
             counts["rows_dropped_by_aliases"] = in_use - deliveries.count()
         ids = log.ids.take(active)
-        if log.has_lists:
-            ids = ids.filter(pc.invert(pc.starts_with(ids, LIST_PREFIX)))
-        if not len(ids):
+        if not len(people := _without_lists(log, ids)):
             raise InputError(f"{log.name} has no records between `since` and `until`. {_span(survey)}")
         notes = _notes(records, aliases)
-        reading = Reading(log.name, kind, counts, notes, dict(log.columns), log.node_kinds, options.get("encoding"))
+        reading = Reading(log.name, kind, counts, notes, dict(log.columns), encoding=options.get("encoding"))
         reading.counts_time = log.precision == "count"
-        yield OpenLog(records, deliveries, ids, dict(log.other_names) or aliases, reading)
+        yield OpenLog(records, deliveries, people, ids, dict(log.other_names) or aliases, reading)
+
+
+def _without_lists(log: Transactions, ids: pa.Array) -> pa.Array:
+    return ids.filter(pc.invert(pc.starts_with(ids, LIST_PREFIX))) if log.has_lists else ids
 
 
 def _read(data: Source, options: ReadOptions, aliases: Mapping[str, str]) -> tuple[Transactions, str]:

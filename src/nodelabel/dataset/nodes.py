@@ -14,7 +14,7 @@ from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.options import Source
 from nodelabel.io.cells import as_ids, is_text, without_float_marks
-from nodelabel.io.columns.kinds import kind_named, with_kind
+from nodelabel.io.columns.kinds import kind_named, kind_of_column, singular, with_kind
 from nodelabel.io.formats.frames import library_of
 from nodelabel.io.formats.tables import FRAME_INDEX, read_table
 from nodelabel.io.ids import number_ids
@@ -31,17 +31,47 @@ NODE_NAMES = frozenset().union(*_NAMES_BY_CERTAINTY)
 MOST_TRIED = 8
 NEARLY_ALL = 0.9
 SOME = 0.1
+CLEAR_LEAD = 0.8
+MOST_MATCHED = 2000
 
 
 def read_node_table(source: Source, dataset: Dataset, words: Collection[str], role: str, **how: Any) -> Table:
-    """A table about nodes. Where ids start with their kind, so do those in a column that is named for that kind."""
+    """A table about nodes."""
     how["encoding"] = how.get("encoding") or dataset.reading.encoding
-    table = _read(source, dataset, words, role, **how)
-    for column in table.columns if dataset.reading.node_kinds else ():
-        for kind in dataset.reading.node_kinds or ():
-            if kind == kind_named(column) or name_key(column) in (name_key(kind), f"{name_key(kind)}id"):
-                table = with_kind(table, column, kind)
-    return table
+    return _read(source, dataset, words, role, **how)
+
+
+def network_ids(
+    table: Table, column: str, dataset: Dataset, kind: str | None = None
+) -> tuple[pa.ChunkedArray, str | None]:
+    """A column's ids as the network spells them, and their kind if that had to be put before them."""
+    ids = table.ids(column)
+    kinds = _kinds_meant(dataset, ids, kind or column)
+    if kinds[1:]:
+        raise InputError(
+            f"{table.name}: cannot tell whether the ids in {column!r} are of the kind {' or '.join(map(repr, kinds))}. "
+            f"Call the column '{kinds[0]}_id', or write each id as {kinds[0]}:ID."
+        )
+    return (with_kind(ids, kinds[0]), kinds[0]) if kinds else (ids, None)
+
+
+def _kinds_meant(dataset: Dataset, ids: pa.Array | pa.ChunkedArray, column: str = "") -> list[str]:
+    """The kinds to put before plain ids: that of the column's name, or else those that have most of them."""
+    prefixed, main = dataset.reading.prefixed, dataset.reading.main_kind
+    if not prefixed or not len(ids):
+        return []
+    some = pc.unique(ids[:: 1 + len(ids) // MOST_MATCHED])
+    if (_find(dataset, some) >= 0).any() and len(prefixed) == len(dataset.kinds.names if dataset.kinds else prefixed):
+        return []
+    keys = {name_key(name) for name in (column, kind_of_column(column), kind_named(column) or "", singular(column))}
+    for kind in dataset.kinds.names if dataset.kinds else prefixed:
+        if name_key(kind) in keys:
+            return [kind] * (kind in prefixed)
+    if (_find(dataset, some) >= 0).any():
+        return []
+    found = {kind: np.count_nonzero(_find(dataset, with_kind(some, kind)) >= 0) for kind in prefixed}
+    best = [kind for kind, count in found.items() if count and count >= CLEAR_LEAD * max(found.values())]
+    return [main] if main and found.get(main) else best
 
 
 def reading_notes(table: Table) -> list[str]:
@@ -124,14 +154,19 @@ def _counts_rows(index: Any) -> bool:
 def _nodes_named(table: Table, column: str, dataset: Dataset) -> int:
     if pa.types.is_nested(table.arrow[column].type):
         return 0
-    return len(np.setdiff1d(find_nodes(dataset, as_ids(table.text(column))), [-1]))
+    return len(np.setdiff1d(find_nodes(dataset, as_ids(table.text(column)), column), [-1]))
 
 
-def find_nodes(dataset: Dataset, ids: pa.Array | pa.ChunkedArray) -> Ints:
-    """The node that each id or alias names, or -1."""
+def find_nodes(dataset: Dataset, ids: pa.Array | pa.ChunkedArray, column: str = "") -> Ints:
+    """The node that each id or alias names, or -1. Plain ids count where it is clear which kind they are of."""
+    kinds = _kinds_meant(dataset, ids, column)
+    return _find(dataset, with_kind(ids, kinds[0]) if len(kinds) == 1 else ids)
+
+
+def _find(dataset: Dataset, ids: pa.Array | pa.ChunkedArray) -> Ints:
     _, (_, nodes) = number_ids(dataset.network.ids, resolve_aliases(ids, dataset.aliases))
     if len(ids) and nodes.min() >= dataset.network.size and (whole := without_float_marks(ids)) is not ids:
-        return find_nodes(dataset, whole) if pc.max(whole).as_py() else np.full(len(ids), -1)
+        return _find(dataset, whole) if pc.max(whole).as_py() else np.full(len(ids), -1)
     return np.where(nodes < dataset.network.size, nodes, -1).astype(np.int64)
 
 

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from nodelabel.core.arrays import Ints
 from nodelabel.io import cells
 from nodelabel.io.dates import UNREAD, Precision, Times
+from nodelabel.io.edge_list import Sides
 from nodelabel.io.ids import number_ids, sort_ids
 
 NOBODY = -1
@@ -49,7 +50,7 @@ class Transactions:
     counts: Mapping[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     columns: Mapping[str, str] = field(default_factory=dict)  # each column of a table, to what it was used for
-    node_kinds: tuple[str, str] | None = None  # where the ids start with these, as in user:1 and movie:1
+    sides: Sides | None = None
 
     @property
     def amount_columns(self) -> dict[str, str]:

@@ -14,7 +14,7 @@ from pyspark.sql import types
 
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
-from nodelabel.io.columns.kinds import NodeKinds, named_kind_notes, named_kinds
+from nodelabel.io.columns.kinds import named_kinds, possible_sides
 from nodelabel.io.columns.log_columns import LogColumns, find_log_columns, number_kinds
 from nodelabel.io.columns.recipients import People, find_people
 from nodelabel.io.date_text import ZONES
@@ -29,7 +29,7 @@ from nodelabel.io.dates import (
     read_date_text,
     read_times,
 )
-from nodelabel.io.edge_list import LARGEST_WEIGHT
+from nodelabel.io.edge_list import LARGEST_WEIGHT, Sides
 from nodelabel.io.table import Table, name_key
 from nodelabel.io.transactions import MAIL_KINDS, NOBODY, Transactions
 from nodelabel.records.spark import read_source
@@ -119,7 +119,8 @@ def read_spark_log(engine: Any, data: Any, options: Mapping[str, Any], aliases: 
         timed_by_id=bool(columns.message) and not columns.payments,
         display_names=people.display_names,
         counts={"rows": count, "aliases_merged": people.aliases_met},
-        notes=(*columns.notes, *people.notes, *named_kind_notes(columns.ends.columns, kinds_of_node)),
+        notes=(*columns.notes, *people.notes),
+        sides=kinds_of_node,
         columns=columns.uses,
     )
 
@@ -132,16 +133,21 @@ def _holds_a_date(texts: pa.ChunkedArray) -> bool:
 
 def _kinds_of_node(
     name: str, frame: Any, field: Mapping[str, Any], columns: LogColumns, options: Mapping[str, Any]
-) -> NodeKinds | None:
+) -> Sides | None:
+    if columns.types:
+        raise InputError(
+            f"{name}: on Spark, start each id with its kind and drop {examples(columns.types)}, "
+            "or if the nodes are of one kind, use `two_mode=False`."
+        )
     if (kinds := named_kinds(columns.ends.columns, options)) is None:
-        return None
+        return None if options.get("two_mode") is False else possible_sides(columns.ends.columns)
     sources, targets = (frame.select(sql.explode(_names(field[end]))) for end in columns.ends.columns)
     if not sources.intersect(targets).isEmpty():
         raise InputError(
             f"{name}: {examples(columns.ends.columns)} are two kinds of node with the same ids. On Spark, start each "
             "id with its kind first, or if they are one kind, use `two_mode=False`."
         )
-    return NodeKinds(*kinds, share_ids=False)
+    return Sides(kinds)
 
 
 def refuse_untidy(name: str, frame: Any, column: str) -> None:

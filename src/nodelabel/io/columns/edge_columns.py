@@ -7,15 +7,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pyarrow.compute as pc
 
-from nodelabel.core.errors import InputError, examples
+from nodelabel.core.errors import InputError
 from nodelabel.io import cells
 from nodelabel.io.columns import names
 from nodelabel.io.columns.account import ends_notes, unused_notes, uses_of
+from nodelabel.io.columns.amounts import holds_amounts
 from nodelabel.io.columns.ends import MOST_CANDIDATES, Ends, find_ends
+from nodelabel.io.columns.kinds import type_columns
 from nodelabel.io.columns.sample import Sample
-from nodelabel.io.edge_list import WEIGHT_NAMES
+from nodelabel.io.edge_list import RELATION_NAMES, SIGN_NAMES, WEIGHT_NAMES
 from nodelabel.io.table import ENDS_IN_ID, Table, name_key
 
 MOST_RELATIONS = 50  # or one for every 20 rows
@@ -29,6 +32,9 @@ class EdgeColumns:
     copies: tuple[str, ...]  # more recipients
     weight: str | None
     relation: str | None  # the kind of each edge
+    sign: str | None  # of each edge, where that is not the weight's own
+    amounts: list[str]  # the other numbers of each edge
+    types: tuple[str, ...]  # the kinds of the two ends
     directed: bool | None  # as a column declares
     uses: dict[str, str]
     notes: list[str]
@@ -46,7 +52,8 @@ def chosen_columns(table: Table, options: Mapping[str, Any], *roles: str) -> dic
 def find_edge_columns(table: Table, options: Mapping[str, Any]) -> EdgeColumns:
     sample, chosen = Sample(table), chosen_columns(table, options, "weight", "relation")
     copies = [column for column in table.columns if name_key(column) in names.COPY_NAMES]
-    free = [column for column in table.columns if column not in chosen.values()]
+    types = type_columns(sample, options) if len(table.columns) > 3 else ()
+    free = [column for column in table.columns if column not in (*chosen.values(), *types)]
     ends = find_ends(sample, [column for column in free if column not in copies or len(free) == 2], options)
     copies = [column for column in copies if column not in ends.columns]
     rest = [column for column in free if column not in (*ends.columns, *copies)]
@@ -54,23 +61,57 @@ def find_edge_columns(table: Table, options: Mapping[str, Any]) -> EdgeColumns:
     rest = [column for column in rest if column != direction]
     relation = chosen["relation"] if "relation" in chosen else find_relation(sample, ends, rest)
     rest = [column for column in rest if column != relation]
-    weight, hints = (chosen["weight"], []) if "weight" in chosen else _find_weight(sample, ends, rest, options)
+    sign = next((column for column in rest if name_key(column) in SIGN_NAMES and _is_signed(sample, column)), None)
+    rest = [column for column in rest if column != sign]
+    hints: list[str]
+    if "weight" in chosen:
+        weight, hints = chosen["weight"], []
+        if weight is None:
+            sign, rest = None, [column for column in rest if name_key(column) not in WEIGHT_NAMES]
+    else:
+        weight, hints = _find_weight(sample, ends, rest, options, may_ask=not sign)
+    if weight is None and sign:
+        weight, sign, hints = sign, None, []
+    values = [
+        own
+        for own in rest[:MOST_CANDIDATES]
+        if table.has_header and own != weight and _holds_other_numbers(sample, own, ends)
+    ]
 
-    roles = {"source": ends.source, "target": ends.target, "weight": weight, "relation": relation}
-    uses = uses_of(table, {**roles, "copies": copies, "direction": direction})
+    roles = {"source": ends.source, "target": ends.target, "weight": weight, "relation": relation, "sign": sign}
+    uses = uses_of(table, {**roles, "copies": copies, "direction": direction, "kind": types, "amount": values})
     notes = ends_notes(table, ends)
-    if relation and len(kinds := sample[relation].distinct) > 1:
-        shown = examples(kinds.sort().to_pylist(), 5)
-        notes.append(f"The column {relation!r} holds the relation. Edges of all relations are added up: {shown}.")
+    if relation and len(sample[relation].distinct) > 1:
+        notes.append(f"The column {relation!r} holds the relation.")
+    if values:
+        notes.append(f"Numeric columns that give features: {', '.join(values)}.")
     if direction and directed is None:
         notes.append(f"The column {direction!r} has both directed and undirected edges. Choose one with `directed`.")
     notes += [*unused_notes(table.name, uses), *hints]
-    return EdgeColumns(ends, tuple(copies), weight, relation, directed, uses, notes)
+    return EdgeColumns(ends, tuple(copies), weight, relation, sign, values, types, directed, uses, notes)
+
+
+def _is_signed(sample: Sample, column: str) -> bool:
+    values = sample[column]
+    return values.is_number and bool(pc.any(pc.match_substring_regex(values.distinct, "^[-\u2212]")).as_py())
+
+
+def _holds_other_numbers(sample: Sample, column: str, ends: Ends) -> bool:
+    """Amounts that differ between edges. A fact about an end may be its label, and so stays unused."""
+    if not holds_amounts(sample, column) or len(sample[column].distinct) < 2 or sample[column].counts_rows:
+        return False
+    is_paired = any(column in pair[:2] for pair in names.paired_names(sample.table.columns[:MOST_CANDIDATES]))
+    if is_paired or names.says_time(column) or any(sample.describes(column, end) for end in ends.columns):
+        return False
+    try:
+        return not np.isinf(sample.table.numbers(column)).any()
+    except InputError:
+        return False
 
 
 def find_relation(sample: Sample, ends: Ends, rest: list[str]) -> str | None:
     """By its name, or as the only column of a few words that is no fact about either end."""
-    for keys in (names.RELATION_NAMES, ("type", "kind")):
+    for keys in (RELATION_NAMES, ("type", "kind")):
         if named := [column for column in rest if name_key(column) in keys and sample[column].form != "fraction"]:
             return named[0]
     columns = sample.table.columns
@@ -88,7 +129,7 @@ def find_relation(sample: Sample, ends: Ends, rest: list[str]) -> str | None:
 
 
 def _find_weight(
-    sample: Sample, ends: Ends, rest: list[str], options: Mapping[str, Any]
+    sample: Sample, ends: Ends, rest: list[str], options: Mapping[str, Any], may_ask: bool
 ) -> tuple[str | None, list[str]]:
     """The column of weights, and hints at the columns that might be weights or times."""
     table = sample.table
@@ -121,15 +162,16 @@ def _find_weight(
     ]
     best = max(usable, key=lambda column: _likelihood_of_weights(sample, column), default=None)
     if (
-        table.has_header
+        may_ask
+        and table.has_header
         and numbers == rest
         and len(rest) == 1
         and ends.basis != "option"
         and not _is_constant(sample, rest[0])
     ):
-        advice = f"Say so with `weight_column={best!r}`, or" if best else "Some are not above 0, so add"
         raise InputError(
-            f"{table.name}: cannot tell whether edge weights are in {rest[0]!r}. {advice} `weight_column='none'`."
+            f"{table.name}: cannot tell whether edge weights are in {rest[0]!r}. "
+            f"Say so with `weight_column={rest[0]!r}`, or `weight_column='none'`."
         )
     return None, [f"All edges weigh the same. For weights, add `weight_column={best!r}`."] * bool(best) + hints
 

@@ -24,9 +24,9 @@ from nodelabel.io.columns.cell_lists import (
 )
 from nodelabel.io.columns.edge_columns import find_edge_columns
 from nodelabel.io.columns.first_row import refuse_stray_first_row
-from nodelabel.io.columns.kinds import kind_notes, with_kinds_apart
+from nodelabel.io.columns.kinds import with_kinds_apart
 from nodelabel.io.columns.sample import Sample
-from nodelabel.io.edge_list import EdgeList, checked_weights
+from nodelabel.io.edge_list import EdgeList, checked_weights, read_relations
 from nodelabel.io.mail_edges import holds_address_lists, one_edge_a_recipient
 from nodelabel.io.table import Table
 
@@ -38,24 +38,30 @@ def edges_from_table(table: Table, options: Mapping[str, Any]) -> EdgeList:
         raise InputError(f"{table.name} has no edges. Check that it is the right file.")
     columns = find_edge_columns(table, options)
     ends = columns.ends.columns
-    table, kinds = with_kinds_apart(table, ends, options)
-    weights = checked_weights(table, columns.weight) if columns.weight else None
+    table, sides = with_kinds_apart(table, ends, options, columns.types, columns.relation)
+    weights = None
+    if columns.weight:
+        weights = checked_weights(table, columns.weight, signs=bool(options.get("weight_column")) or None)
+        if columns.sign:
+            weights = np.where(table.numbers(columns.sign) < 0, -np.abs(weights), weights)
     ids, sources, targets, rows = _numbered(table, ends, columns.copies)
     if rows is None:
         refuse_stray_first_row(table, ends, sources, targets)
-    elif weights is not None:
-        weights = weights[rows]
+    of_rows: Ints | slice = slice(None) if rows is None else rows
+    relation = read_relations(table.strings(columns.relation)) if columns.relation else None
     return EdgeList(
         table.name,
         ids,
         sources,
         targets,
-        weights,
+        None if weights is None else weights[of_rows],
         _declared_in_comments(table) if columns.directed is None else columns.directed,
-        notes=(*table.notes, *columns.notes, *kind_notes(ends, kinds, sources, targets, options)),
+        notes=(*table.notes, *columns.notes),
         encoding=table.encoding,
         columns=columns.uses,
-        node_kinds=kinds.prefixes if kinds else None,
+        sides=sides,
+        relation=relation and replace(relation, codes=relation.codes[of_rows]),
+        values={name: table.numbers(name)[of_rows] for name in columns.amounts},
     )
 
 

@@ -10,35 +10,30 @@ from typing import Any
 
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io.columns.account import ends_notes, unused_notes, uses_of
+from nodelabel.io.columns.amounts import holds_amounts
 from nodelabel.io.columns.edge_columns import chosen_columns
 from nodelabel.io.columns.ends import Ends, find_ends
+from nodelabel.io.columns.kinds import type_columns
 from nodelabel.io.columns.names import (
     COPY_NAMES,
     MESSAGE_NAMES,
     PAYMENT_NAMES,
-    RELATION_NAMES,
     SOURCE_NAMES,
     TARGET_NAMES,
     TIME_NAMES,
     TYPE_NAMES,
     paired_names,
-    says_time,
     word_set,
     words_of,
 )
 from nodelabel.io.columns.sample import Sample, are_clocks, holds_dates, spread_cells
-from nodelabel.io.table import ENDS_IN_ID, Table, name_key
+from nodelabel.io.edge_list import RELATION_NAMES
+from nodelabel.io.table import Table, name_key
 
 MOST_AMOUNTS = 32
 MOST_KINDS = 12
 
 _TIME_WITH_UNIT = re.compile(r"(time|timestamp|date|datetime)(utc|gmt|local|ms|s|sec.*|millis.*|unix|epoch)")
-_KEYS = re.compile(r"(row|line)?(key|index|no|nr|number|)|unnamed\d*|ref|reference|year|month|day|hour|label")
-_TEXTS = re.compile(
-    r".*(memo|notes?|comment|remarks?|description|reference|(post|postal|zip)code|zip|phone(number)?)|"
-    r"(s|d|src|dst|source|dest|destination)?port|id(orig|resp)p|nonce|block(no|number)|transactionindex"
-)
-_SEVERAL_NUMBERS = re.compile(r"\d[.,](\d|\d{4,})[.,]|\.\d\d[.,]|\.\d+,.*\.|\.\d+\.\d\d?$")
 _MONEY = word_set("amount amt value price paid payment sum total fee cost usd eur gbp")
 _MESSAGE_SIZES = re.compile(r".*(size|bytes|length|words|attachments|recipients|importance|priority)")
 _COPIED = ("cc", "bcc")
@@ -56,6 +51,7 @@ class LogColumns:
     amounts: tuple[str, ...]
     weight: str | None
     payments: bool
+    types: tuple[str, ...]  # the kinds of the two ends
     uses: dict[str, str]
     notes: list[str]
 
@@ -121,16 +117,17 @@ def find_log_columns(table: Table, options: Mapping[str, Any]) -> LogColumns:
     weight = optional("weight", word_set("weight weights edgeweight count"))
     subject = None if free.first_of({"object"}) else free.first_of({"subject"})
     copies = [column for column in free.columns if name_key(column) in COPY_NAMES]
-    rest = [column for column in table.columns if column not in (*times, kind, message, subject, *copies)]
+    sample = Sample(table)
+    types = type_columns(sample, options)
+    rest = [column for column in table.columns if column not in (*times, kind, message, subject, *copies, *types)]
     if len(rest) < 2:
         raise InputError(f"{table.name} has {examples(table.columns, 20)}. A log needs a sender, recipient and time.")
-    sample = Sample(table)
     ends = find_ends(sample, [column for column in rest if column != weight], options)
     rest = [column for column in rest if column not in ends.columns]
     if kind is None and not table.has_header and "type" not in chosen:
         kind = next((column for column in rest if _holds_mail_kinds(table, column)), None)
 
-    amounts = [column for column in rest if column == weight or _holds_amounts(sample, column)]
+    amounts = [column for column in rest if column == weight or holds_amounts(sample, column)]
     if len(amounts) > MOST_AMOUNTS:
         raise InputError(f"{table.name} has {len(amounts)} numeric columns; the limit is {MOST_AMOUNTS}. Drop some.")
     mail = bool(copies or subject or name_key(message or "") in MESSAGE_NAMES)
@@ -141,10 +138,12 @@ def find_log_columns(table: Table, options: Mapping[str, Any]) -> LogColumns:
 
     roles = {"source": ends.source, "target": ends.target, "weight": weight, "type": None if copies else kind}
     roles |= {"message": message, "subject": None if message or payments else subject}
-    uses = uses_of(table, {**roles, "copies": copies, "time": list(filter(None, times)), "amount": amounts})
+    uses = uses_of(
+        table, {**roles, "copies": copies, "time": list(filter(None, times)), "amount": amounts, "kind": types}
+    )
     notes = [*ends_notes(table, ends), *unused_notes(table.name, uses)]
     return LogColumns(
-        ends, tuple(copies), *times, kind, message, subject, tuple(amounts), weight, payments, uses, notes
+        ends, tuple(copies), *times, kind, message, subject, tuple(amounts), weight, payments, types, uses, notes
     )
 
 
@@ -168,18 +167,3 @@ def _are_mail_kinds(spellings: Sequence[str]) -> bool:
 
 def _holds_mail_kinds(table: Table, column: str) -> bool:
     return bool(shown := spread_cells(table, column)) and _are_mail_kinds(shown)
-
-
-def _holds_amounts(sample: Sample, column: str) -> bool:
-    table, key = sample.table, name_key(column)
-    if ENDS_IN_ID.search(column) or _KEYS.fullmatch(key) or column == "1" or key in TIME_NAMES or _TEXTS.fullmatch(key):
-        return False
-    if not table.is_numeric(column) or holds_dates(table, column):
-        return False
-    return not (says_time(column) and sample[column].may_be_epoch) and not _are_several_numbers(table, column)
-
-
-def _are_several_numbers(table: Table, column: str) -> bool:
-    """Such as 10.0.0.1 or 0.5,1.25,3, where the marks cannot be those of thousands."""
-    shown = spread_cells(table, column)
-    return 2 * sum(bool(_SEVERAL_NUMBERS.search(cell)) for cell in shown) > len(shown)

@@ -13,7 +13,7 @@ from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError
 from nodelabel.io import cells
 from nodelabel.io.columns.conversations import as_plain_log
-from nodelabel.io.columns.kinds import kind_notes, with_kinds_apart
+from nodelabel.io.columns.kinds import with_kinds_apart
 from nodelabel.io.columns.log_columns import LogColumns, find_log_columns, number_kinds
 from nodelabel.io.columns.recipients import People, find_people
 from nodelabel.io.dates import UNREAD, DateError, Times, read_times
@@ -32,7 +32,7 @@ def read_log_table(table: Table, options: Mapping[str, Any], aliases: Mapping[st
     if not len(table):
         raise InputError(f"{table.name} has no records. Check that it is the right file.")
     rows_read = len(table)
-    table, node_kinds = with_kinds_apart(table, columns.ends.columns, options)
+    table, sides = with_kinds_apart(table, columns.ends.columns, options, columns.types, columns.kind)
     times = _times(table, columns, options.get("day_first"))
     people, sender, recipient_cells = _people(table, columns, aliases)
     if columns.amounts and times.utc[-1] == UNREAD and not _last_cell(table, columns.recipient):
@@ -48,8 +48,7 @@ def read_log_table(table: Table, options: Mapping[str, Any], aliases: Mapping[st
     rows |= amounts
     expanded = _one_row_a_recipient(pa.table(rows), people, recipient_cells)
     separate = not columns.message and (columns.payments or times.precision != "clock")
-    ends = np.asarray(expanded["sender"]), np.asarray(expanded["recipient"])
-    notes = [*table.notes, *columns.notes, *people.notes, *kind_notes(columns.ends.columns, node_kinds, *ends, options)]
+    notes = [*table.notes, *columns.notes, *people.notes]
     return Transactions(
         table.name,
         people.ids,
@@ -65,7 +64,7 @@ def read_log_table(table: Table, options: Mapping[str, Any], aliases: Mapping[st
         counts={"rows": rows_read, "aliases_merged": people.aliases_met},
         notes=(*encoding_notes(table.name, table.encoding, people.ids), *notes),
         columns=columns.uses,
-        node_kinds=node_kinds.prefixes if node_kinds else None,
+        sides=sides,
     )
 
 

@@ -29,11 +29,6 @@ TARGET_NAMES = _end_names(
 COPY_NAMES = frozenset(
     kind + ending for kind in ("cc", "bcc") for ending in ("", "address", "addresses", "recipients", "email")
 )
-RELATION_NAMES = frozenset(
-    thing + ending
-    for thing in ("relation", "relationship", "rel", "interaction", "predicate")
-    for ending in ("", "type", "name", "id")
-) | word_set("edgetype edgekind edgelabel etype linktype tietype layer")
 
 _EVENTS = ("", "sent", "send", "created", "message", "transaction", "txn", "tx", "payment", "event", "call", "block")
 TIME_NAMES = frozenset(

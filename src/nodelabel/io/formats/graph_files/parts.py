@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.io import cells
-from nodelabel.io.edge_list import WEIGHT_NAMES, EdgeList, checked_weights
+from nodelabel.io.edge_list import WEIGHT_NAMES, EdgeList, checked_weights, read_relations, relation_attribute
 from nodelabel.io.formats.text import check_expansion
 from nodelabel.io.ids import number_ids, sort_ids
 from nodelabel.io.table import Table
@@ -96,13 +96,26 @@ class Parts:
                 if not pc.any(pc.is_in(second.filter(differs), ids)).as_py():
                     pairs = (column.filter(differs).to_pylist() for column in (second, ids))
                     other_names = dict(zip(*pairs, strict=True))
-        source, target, weights, directed = self._one_direction(source, target, self._weights(weight))
+        relation = relation_attribute(self.edge_attributes.names)
+        weights, (both_ways, directed) = self._weights(weight, relation), self._one_direction(source, target)
         ids, (source, target, number) = sort_ids(ids, [source, target, np.arange(len(ids), dtype=np.int32)])
         table = Table(self.name, pa.table(columns).take(np.argsort(number))) if columns else None
-        notes = tuple(self.notes)
-        return GraphFile(
-            self.name, ids, source, target, weights, directed, table, self.kind, notes, other_names=other_names
+        graph = GraphFile(
+            self.name,
+            ids,
+            source,
+            target,
+            weights,
+            directed,
+            table,
+            self.kind,
+            tuple(self.notes),
+            other_names=other_names,
         )
+        if relation:
+            names_of_edges = pa.chunked_array([self.edge_attributes.column(relation, len(source))])
+            graph = replace(graph, relation=read_relations(names_of_edges))
+        return graph.with_reversed(both_ways)
 
     def _numbered(self) -> tuple[pa.Array, Ints, Ints]:
         """Listed nodes keep their numbers. A file that lists no nodes at all has those that its edges name."""
@@ -126,7 +139,7 @@ class Parts:
             raise self.error(self.edge_places[edge], problem)
         return keys, source, target
 
-    def _weights(self, chosen: str | None) -> Floats | None:
+    def _weights(self, chosen: str | None, relation: str | None) -> Floats | None:
         """An edge without the attribute weighs 1."""
         names = self.edge_attributes.names
         known = Table(f"The edge list of {self.name}", pa.table({name: [] for name in names}))
@@ -135,30 +148,24 @@ class Parts:
             name = known.find({"weight"}, chosen, "`weight_column`") or known.find(
                 WEIGHT_NAMES, None, "`weight_column`"
             )
-        unused = [other for other in names if other != name]
-        if "relation" in unused and len(relations := set(self.edge_attributes.values["relation"].values())) > 1:
-            self.notes.append(f"Edges of all relations are added up: {examples(sorted(relations), 5)}.")
-        if unused := [other for other in unused if other != "relation"]:
+        if unused := [other for other in names if other not in (name, relation)]:
             self.notes.append(f"Edge attributes that are not used: {examples(unused, 20)}.")
         if name is None:
             return None
         column = cells.as_text(self.edge_attributes.column(name, len(self.sources)))
         arrow = pa.table({name: pc.if_else(pc.equal(column, ""), "1", column)})
         table = Table(self.name, arrow, decimal=".", row_number=lambda edge: self.line_of(self.edge_places[edge]))
-        return checked_weights(table, name)
+        return checked_weights(table, name, signs=bool(chosen) or None)
 
-    def _one_direction(
-        self, source: Ints, target: Ints, weights: Floats | None
-    ) -> tuple[Ints, Ints, Floats | None, bool]:
-        """Where some edges are directed, each of the others runs both ways."""
+    def _one_direction(self, source: Ints, target: Ints) -> tuple[Ints, bool]:
+        """The edges that must run both ways because others are directed, and whether any is."""
         directed = np.full(len(source), self.directed)
         directed[list(self.own_directions)] = list(self.own_directions.values())
         if directed.all() or not directed.any():
-            return source, target, weights, bool(directed[0]) if len(directed) else self.directed
+            return np.arange(0), bool(directed[0]) if len(directed) else self.directed
         both = ~directed & (source != target)
         self.notes.append(f"Undirected edges among directed ones, read as running both ways: {both.sum():,}.")
-        weights = None if weights is None else np.append(weights, weights[both])
-        return np.append(source, target[both]), np.append(target, source[both]), weights, True
+        return np.flatnonzero(both), True
 
 
 def check_node_count(name: str, declared: int, file_size: int) -> None:
