@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
-from nodelabel.core.arrays import Bools, Floats, Ints
+from nodelabel.core.arrays import Floats, Ints
 from nodelabel.heads.head import Examples
 from nodelabel.heads.table import Basis, Table
 from nodelabel.heads.trees import BINS, Trees
@@ -86,25 +87,34 @@ class Boosted:
         stopping = np.isin(np.arange(len(classes)), last[:: -(-5 * len(last) // len(classes))]).repeat(
             len(bins) // len(classes)
         )
-        trees, gains = _boost(bins, truth, start, Sigmoid() if layout.long else loss, stopping, rng)
-        return FittedBoosted(((layout, scale, trees),), gains[: len(examples.table.names)])
+        loss = Sigmoid() if layout.long else loss
+        grown, costs = [], []
+        checked_bins, checked_truth, checked = bins[stopping], truth[stopping], start[stopping]
+        for trees, gains in islice(
+            _boosting(bins[~stopping], truth[~stopping], start[~stopping], loss, rng), MOST_CHECKS
+        ):
+            grown.append((trees, gains))
+            checked += trees(checked_bins)
+            costs.append(loss.total(loss.mean(checked), checked_truth))
+            if len(costs) - np.argmin(costs) > PATIENCE:
+                break
+        # The stopping rows are few, so their best round comes early more often than late: go one check further.
+        grown = grown[: np.argmin(costs) + 2]
+        if examples.is_final:
+            grown = list(islice(_boosting(bins, truth, start, loss, rng), len(grown)))
+        gains = np.sum([gains for _, gains in grown], axis=0)[: len(examples.table.names)]
+        return FittedBoosted(((layout, scale, Trees.joined([trees for trees, _ in grown])),), gains)
 
 
-def _boost(
-    bins: Ints, truth: Floats, logits: Floats, loss: Loss, stopping: Bools, rng: np.random.Generator
-) -> tuple[Trees, Floats]:
-    """Add trees until the `stopping` rows, which none learns from, gain no more."""
-    checked_bins, checked_truth, checked_logits = bins[stopping], truth[stopping], logits[stopping]
-    bins, truth, logits = bins[~stopping], truth[~stopping], logits[~stopping]
+def _boosting(
+    bins: Ints, truth: Floats, logits: Floats, loss: Loss, rng: np.random.Generator
+) -> Iterator[tuple[Trees, Floats]]:
+    """A few more trees at a time, with the gain of each column. It adds them to `logits`."""
     varied = np.flatnonzero(bins.min(axis=0) < bins.max(axis=0)) if (bins != bins[0]).any() else np.arange(1)
-    smallest_leaf, gradients = (
-        int(np.clip(len(bins) // 100, 5, 20)),
-        np.empty((len(bins), truth.shape[1] + 1), np.float32),
-    )
-    grown: list[Trees] = []
-    costs: list[float] = []
-    gains = np.zeros(bins.shape[1])
-    while len(costs) < MOST_CHECKS and len(costs) - np.argmin(costs or [0]) <= PATIENCE:
+    smallest_leaf = int(np.clip(len(bins) // 100, 5, 20))
+    gradients = np.empty((len(bins), truth.shape[1] + 1), np.float32)
+    while True:
+        grown, gains = [], np.zeros(bins.shape[1])
         for _ in range(ROUNDS_PER_CHECK):
             mean = loss.mean(logits)
             gradients[:, :-1] = truth - mean
@@ -115,10 +125,7 @@ def _boost(
             grown.append(replace(tree, leaves=tree.leaves * np.float32(LEARNING_RATE)))
             logits += grown[-1](bins)
             gains += gained
-        checked_logits += Trees.joined(grown[-ROUNDS_PER_CHECK:])(checked_bins)
-        costs.append(loss.total(loss.mean(checked_logits), checked_truth))
-    # The stopping rows are few, so their best round comes early more often than late: go one check further.
-    return Trees.joined(grown[: ROUNDS_PER_CHECK * (int(np.argmin(costs)) + 2)]), gains
+        yield Trees.joined(grown), gains
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,7 @@ class Examples:
     start: Floats
     groups: Ints  # rows that a test of its own should keep together, numbered in order of time
     usable: Bools  # false for a class's only label, to which no evidence can point while it is hidden
+    is_final: bool = False  # no other fit is averaged with this one, so it should keep no rows back
 
 
 class FittedHead(Protocol):

@@ -13,18 +13,20 @@ from nodelabel.heads.table import Table
 from nodelabel.validation.normal_scores import NormalScores
 
 NEWTON_STEPS = 3
-PENALTY = 3.0  # for each column, so that all of them together may explain about as much as one logit
+PENALTY = (
+    0.02  # for each row and column. It is high, since rows that follow each other in time are far from independent
+)
 
 
 @dataclass(frozen=True)
 class Linear:
     def trust(self, rows: int) -> tuple[float, float]:
-        return 0.9, 0.3
+        return 1.0, 0.2
 
     def fit(self, examples: Examples, rng: np.random.Generator) -> FittedLinear:
         scale, loss = NormalScores.fit(examples.table.columns), examples.loss
         design = _design(examples.table, scale)
-        penalties = np.append(np.full(design.shape[1] - 1, PENALTY * design.shape[1]), 1).astype(np.float32)
+        penalties = np.append(np.full(design.shape[1] - 1, PENALTY * design.size), 1).astype(np.float32)
         weights, gram = np.zeros((design.shape[1], examples.truth.shape[1]), np.float32), design.T @ design
         # The greatest curvature that the loss can have bounds every step, and one factorisation then serves them all.
         bound = 0.5 if loss.exclusive else loss.curvature(np.array([0.5]))[0]

@@ -64,7 +64,12 @@ class Stack:
             training, start = table[rows], np.zeros_like(truth[rows])
             for head in heads:
                 fitted.append(
-                    head.fit(Examples(training, truth[rows], loss, start, folds.groups[rows], usable[rows]), rng)
+                    head.fit(
+                        Examples(
+                            training, truth[rows], loss, start, folds.groups[rows], usable[rows], not len(split.test)
+                        ),
+                        rng,
+                    )
                 )
                 if head is not heads[-1]:
                     start = start + fitted[-1].logits(training, start)

@@ -26,6 +26,7 @@ from nodelabel.sources.history import LABEL_AGE
 from nodelabel.sources.source import Source, Task
 from nodelabel.validation.estimate import FEWEST_LABELS
 from nodelabel.validation.losses import Loss, Squared, loss_for
+from nodelabel.validation.shift import outgrown
 
 CELLS_PER_CHUNK = 40_000
 MOST_ROWS_PER_CHUNK = 4096
@@ -110,6 +111,15 @@ class FittedAuto:
         if not with_labels:
             names = [name for name in table.names if name not in self.gathered.labelled_columns]
             table = table.select([signal.name for signal in table.signals if signal.portable], names)
+        if folds.forward:
+            latest, asked = (
+                self.table.columns[: len(table)][folds.groups == folds.count - 1],
+                self.table.columns[len(table) :],
+            )
+            gone = {name for name, has in zip(self.table.names, outgrown(latest, asked), strict=True) if has}
+            table = table.select(
+                [signal.name for signal in table.signals], [name for name in table.names if name not in gone]
+            )
         heads = HEADS_FOR_TIMED_LABELS if folds.forward or not with_labels else HEADS
         stack, tested, logits = Stack.fit(table, folds, self.task.loss, rng, heads, test_all=test_all)
         learned = Heads(stack, folds.hidden[tested], self._as_scores(tested, logits, with_labels))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.validation.losses import softmax
 from nodelabel.validation.support import Support
 
 BY_CHANCE = 2.6  # standard errors. From there the correction grows, and one more brings it in full
 MOST_SAMPLED = 20_000
+FEWEST_TO_COMPARE, TAIL, OUTGROWN = 50, 0.02, 0.15
 PRIOR_OFF_WHERE_UNLIKE, TEMPERING_WHERE_UNLIKE = 0.7, 0.15
 EVENING_ROUNDS, EVENING_STEP = 3, 0.45
 
@@ -63,3 +64,16 @@ def for_remote_nodes(probabilities: Floats, counts: Ints, support: Support) -> F
     corrected = probabilities.copy()
     corrected[rows] = softmax(logits)
     return corrected
+
+
+def outgrown(latest: Floats, asked: Floats) -> Bools:
+    """The columns in which many of the `asked` rows lie beyond nearly all of the `latest` labelled ones.
+
+    Running totals do that, and so do amounts after a change of prices. A model could only extrapolate in them.
+    """
+    if min(len(latest), len(asked)) < FEWEST_TO_COMPARE:
+        return np.zeros(latest.shape[1], bool)
+    ordered = np.sort(latest[:: 1 + len(latest) // MOST_SAMPLED], axis=0)  # missing values come last
+    filled, asked = (~np.isnan(ordered)).sum(axis=0), asked[:: 1 + len(asked) // MOST_SAMPLED]
+    low, high = (ordered[(share * (filled - 1)).astype(int), np.arange(len(filled))] for share in (TAIL, 1 - TAIL))
+    return np.maximum((asked < low).mean(axis=0), (asked > high).mean(axis=0)) > OUTGROWN
