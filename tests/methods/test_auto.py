@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import nodelabel as nl
 from nodelabel import simulate
-from nodelabel.sources import communities, gather
+from nodelabel.sources import budget, gather
 
 
 def accuracy(result, truth):
@@ -51,7 +51,7 @@ def test_one_label_for_each_class_is_enough():
 
 
 def test_unlabelled_nodes_amplify_faint_communities(monkeypatch):
-    monkeypatch.setattr(communities, "MOST_WORK", 0)  # as on a large network
+    monkeypatch.setattr(budget, "MOST_WORK", 0)  # as on a large network
     made = simulate.network(10_000, 100_000, classes=5, homophily=0.5, seed=3)
     assert accuracy(nl.predict(made.network, made.truth[:100]), made.truth) > 0.68
 

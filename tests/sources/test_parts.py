@@ -26,14 +26,13 @@ def visible(size, labels, *folds):
     return Visible(size, labels.nodes, Softmax().mass(labels), seen)
 
 
-def test_shared_contacts_is_kernel_ridge_regression(monkeypatch):
-    monkeypatch.setattr(shared_contacts, "STEPS", 40)
+def test_shared_contacts_is_kernel_ridge_regression():
     made = simulate.network(60, 200, directed=True, weighted=True)
     network, known = made.network, made.truth[:25]
     seen, rows = visible(60, known, np.s_[:]), network.outgoing.to_scipy().toarray()
     kernel = rows @ rows.T / (rows**2).sum(axis=1).mean()
     dual = np.linalg.solve(kernel[np.ix_(known.nodes, known.nodes)] + np.eye(25), seen.centred)
-    found = shared_contacts.regressed_on_rows(network.outgoing, network.incoming, seen, cosine=False)
+    found = shared_contacts.regressed_on_rows(network.outgoing, network.incoming, seen, steps=40, cosine=False)
     np.testing.assert_allclose(found, kernel[:, known.nodes] @ dual, atol=1e-3)
 
 

@@ -52,6 +52,8 @@ class Adjacency:
     @cached_property
     def strengths(self) -> Floats:
         """The sum of each row's weights."""
+        if not self.weights.strides[0]:
+            return self.degrees * self.weights[:1].sum()
         sums = np.zeros(self.size)
 
         def add_up(start: int, stop: int) -> None:
@@ -73,12 +75,20 @@ class Adjacency:
     def with_weights(self, weights: Floats) -> Adjacency:
         return Adjacency(self.indptr, self.indices, weights)
 
+    def squared(self) -> Adjacency:
+        return self if self._is_unweighted else self.with_weights(self.weights**2)
+
     def unweighted(self) -> Adjacency:
-        return self if self._is_unweighted else self.with_weights(np.ones(len(self.indices)))
+        return self if self._is_unweighted else self.with_weights(np.broadcast_to(1.0, len(self.indices)))
 
     @cached_property
     def _is_unweighted(self) -> bool:
-        return bool((self.weights == 1).all())
+        return bool((self._stored_weights[0] == 1).all())
+
+    @property
+    def _stored_weights(self) -> tuple[Floats, int]:
+        """For kernels: an array and its stride, which is 0 where one stored weight stands for all."""
+        return (self.weights, 1) if self.weights.strides[0] else (self.weights[:1].copy(), 0)
 
     def transposed(self, width: int | None = None) -> Adjacency:
         """A block that is not square needs its `width`."""
@@ -102,7 +112,7 @@ class Adjacency:
         number[columns] = np.arange(len(columns))
         indptr = np.zeros(len(nodes) + 1, np.int64)
         blocks = even_blocks(len(nodes), len(self.indices) / max(self.size, 1))
-        whole = self.indptr, self.indices, self.weights, nodes.astype(np.int64), number >= 0, number, indptr
+        whole = self.indptr, self.indices, *self._stored_weights, nodes.astype(np.int64), number >= 0, number, indptr
         run_blocks(_copy_kept, blocks, *whole, np.empty(0, np.int32), np.empty(0))
         np.cumsum(indptr, out=indptr)
         indices, weights = np.empty(indptr[-1], np.int32), np.empty(indptr[-1])
@@ -119,7 +129,7 @@ class Adjacency:
 
     def multiply_rows(self, start: int, stop: int, dense: Floats, product: Floats) -> None:
         """Fill some rows of the product with a C-ordered matrix, on this thread."""
-        arrays, width = (self.indptr, self.indices, self.weights), dense.shape[1]
+        arrays, width = (self.indptr, self.indices, *self._stored_weights), dense.shape[1]
         if width >= WIDE:
             _multiply_wide_rows(start, stop, *arrays, dense, product)
         elif width:  # a reshape inside the kernel would make it ten times slower to load
@@ -133,6 +143,7 @@ def _copy_kept(
     indptr: Ints,
     indices: Ints,
     weights: Floats,
+    stride: int,
     nodes: Ints,
     is_kept: Bools,
     number: Ints,
@@ -148,12 +159,12 @@ def _copy_kept(
     for row in range(start, stop):
         entry, ahead = index(indptr[nodes[row]]), indptr[nodes[min(row + 8, stop - 1)]]
         prefetch(indices, ahead)
-        prefetch(weights, ahead)
+        prefetch(weights, ahead * stride)
         if len(kept_indices):
             slot, end = index(kept_indptr[row]), index(kept_indptr[row + 1])
             while slot < end:
                 column = index(indices[entry])
-                kept_indices[slot], kept_weights[slot] = column, weights[entry]
+                kept_indices[slot], kept_weights[slot] = column, weights[entry * index(stride)]
                 slot += index(is_kept[column])
                 entry += index(1)
         else:
@@ -173,6 +184,7 @@ def _multiply_narrow_rows(
     indptr: Ints,
     indices: Ints,
     weights: Floats,
+    stride: int,
     flat: Floats,
     product: Floats,
     group: tuple[int, ...],
@@ -193,7 +205,7 @@ def _multiply_narrow_rows(
                 prefetch(flat, ahead)
                 if size > 2:
                     prefetch(flat, ahead + size - 1)
-                at, weight = index(indices[entry] * width + first), weights[entry]
+                at, weight = index(indices[entry] * width + first), weights[entry * index(stride)]
                 a += weight * flat[at]
                 b += weight * flat[at + index(1)] if size > 1 else 0
                 c += weight * flat[at + index(2)] if size > 2 else 0
@@ -207,7 +219,7 @@ def _multiply_narrow_rows(
 
 @vector_kernel
 def _multiply_wide_rows(
-    start: int, stop: int, indptr: Ints, indices: Ints, weights: Floats, dense: Floats, product: Floats
+    start: int, stop: int, indptr: Ints, indices: Ints, weights: Floats, stride: int, dense: Floats, product: Floats
 ) -> None:
     """Two neighbours at a time, which halves the writes."""
     precision = product.dtype.type
@@ -221,6 +233,9 @@ def _multiply_wide_rows(
             for column in range(0, min(dense.shape[1], 64), 16):
                 prefetch(dense, indices[min(entry + 8, len(indices) - 1)] * dense.shape[1] + column)
                 prefetch(dense, indices[min(entry + 9, len(indices) - 1)] * dense.shape[1] + column)
-            first_weight, second_weight = precision(weights[entry]), precision(weights[other] * (other > entry))
+            first_weight, second_weight = (
+                precision(weights[entry * stride]),
+                precision(weights[other * stride] * (other > entry)),
+            )
             for column in range(dense.shape[1]):
                 product[row, column] += first_weight * dense[first, column] + second_weight * dense[second, column]

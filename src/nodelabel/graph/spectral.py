@@ -8,7 +8,7 @@ from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Floats
 
 SHIFT = 0.3  # favours positive eigenvalues, which are the communities
-ROUNDS, PRODUCTS_PER_ROUND = 6, 4
+ROUNDS, PRODUCTS_PER_ROUND = 5, 4
 
 
 def leading_directions(apply: Callable[[Floats], Floats], size: int, rank: int, rounds: int) -> tuple[Floats, Floats]:
@@ -19,10 +19,9 @@ def leading_directions(apply: Callable[[Floats], Floats], size: int, rank: int, 
     basis = np.random.default_rng(0).standard_normal((size, rank), np.float32)
     for _ in range(rounds):
         image = apply(basis)
-        wide = image.astype(np.float64)
-        squares, rotation = np.linalg.eigh(wide.T @ wide)
-        kept = squares > 1e-11 * squares.max(initial=0)
-        basis = (wide @ (rotation[:, kept] / np.sqrt(squares[kept]))).astype(np.float32)
+        squares, rotation = np.linalg.eigh((image.T @ image).astype(np.float64))
+        kept = squares > 1e-6 * squares.max(initial=0)
+        basis = image @ (rotation[:, kept] / np.sqrt(squares[kept])).astype(np.float32)
     return basis, np.sqrt(squares[kept])
 
 

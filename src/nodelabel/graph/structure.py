@@ -3,14 +3,14 @@
 import numpy as np
 
 from nodelabel.core.adjacency import Adjacency
-from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.arrays import Floats, Ints, as_matrix
 from nodelabel.core.graph import Features
 from nodelabel.core.jit import kernel
 from nodelabel.core.network import Network
 from nodelabel.core.threads import row_blocks, run_blocks
 
 MOST_PAIRS, FEWEST_PAIRS, PAIR_BUDGET = 128, 4, 4_000_000  # of a node's neighbours, for its clustering
-PAGERANK_STEPS = 12
+PAGERANK_STEPS = 6
 CORE_STEPS = 3
 
 
@@ -36,9 +36,10 @@ def structural_features(network: Network) -> Features:
     columns["PageRank"] = pagerank(ties, ties), "is peripheral", "is central"
     columns["coreness"] = coreness(adjacency).astype(float), "sits outside the dense core", "sits in the dense core"
     columns["clustering"] = clustering(adjacency), "few of its contacts are linked", "many of its contacts are linked"
-    own = np.column_stack([values for values, _, _ in columns.values()])
+    own = as_matrix([values for values, _, _ in columns.values()])
     # These have heavy tails, so their means are taken on a log scale.
-    logs = np.log1p(own / [adjacency.weights.min() if "weight" in name else 1 for name in columns], dtype=np.float32)
+    least = adjacency.weights.min(initial=np.inf)
+    logs = as_matrix([np.log1p(own[0] / (least if "weight" in name else 1)) for name, own in columns.items()])
     divisor = divisor.astype(np.float32)
     around = ties @ logs / divisor[:, None]
     further = ties @ np.column_stack([logs[:, 0] ** 2, around[:, 0], 1 / divisor]) / divisor[:, None]

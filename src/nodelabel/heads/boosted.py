@@ -11,9 +11,8 @@ import numpy as np
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.heads.head import Examples
 from nodelabel.heads.table import Basis, Table
-from nodelabel.heads.trees import BINS, Trees
+from nodelabel.heads.trees import Binning, Trees
 from nodelabel.validation.losses import Loss, Sigmoid
-from nodelabel.validation.normal_scores import NormalScores
 
 FEWEST_ROWS, ROWS_FOR_HALF_TRUST, TRUST_SPREAD = 30, 300, 0.3
 MOST_OUTPUTS = 12  # with more, the classes share the trees, as several labels always do
@@ -56,16 +55,6 @@ class Layout:
         return np.hstack([table.columns.repeat(count, axis=0), np.stack(own, axis=-1).reshape(-1, len(own))]), classes
 
 
-def _binned(values: Floats, scale: NormalScores) -> Ints:
-    """Bins of equal width in normal scores, so the tails are cut finely. A missing value has the lowest to itself."""
-    levels = scale(values)
-    levels *= (BINS - 2) / 5.4
-    levels += BINS / 2
-    bins = levels.clip(1, BINS - 1).astype(np.uint8)
-    bins[np.isnan(values)] = 0
-    return bins
-
-
 @dataclass(frozen=True)
 class Boosted:
     def trust(self, rows: int) -> tuple[float, float] | None:
@@ -76,8 +65,8 @@ class Boosted:
         order = np.lexsort((truth.argmax(axis=0), -truth.sum(axis=0)))  # not by name, even in a tie
         layout = Layout(outputs > MOST_OUTPUTS or isinstance(loss, Sigmoid), loss.exclusive, order)
         values, classes = layout.values(examples.table, examples.start)
-        scale = NormalScores.fit(values)
-        bins, start = _binned(values, scale), examples.start
+        scale = Binning.fit(values)
+        bins, start = scale(values), examples.start
         if loss.exclusive and classes.shape[1] < outputs:  # each class against the rest
             mean = loss.mean(start).clip(1e-6, 1 - 1e-6)
             start, loss = np.log(mean / (1 - mean)), Sigmoid()
@@ -130,14 +119,14 @@ def _boosting(
 
 @dataclass(frozen=True, eq=False)
 class FittedBoosted:
-    members: tuple[tuple[Layout, NormalScores, Trees], ...]
+    members: tuple[tuple[Layout, Binning, Trees], ...]
     gains: Floats  # of each of the table's columns
 
     def logits(self, table: Table, start: Floats) -> Floats:
         total = np.zeros_like(start)
         for layout, scale, trees in self.members:
             values, classes = layout.values(table, start)
-            added = trees(_binned(values, scale)).reshape(classes.shape) / len(self.members)
+            added = trees(scale(values)).reshape(classes.shape) / len(self.members)
             total[np.arange(len(table))[:, None], classes] += added
         return total
 

@@ -17,8 +17,8 @@ from nodelabel.core.threads import thread_map
 
 BAG_SHARE = 0.63
 TREES_PER_JOB, ROWS_PER_JOB = 8, 4096
-FEWEST_TREES, USUAL_TREES, MOST_TREES = 24, 128, 384
-VISIT_BUDGET, ROW_BUDGET = 8_000_000, 128_000  # trees times the rows to predict, and times those to learn from
+FEWEST_TREES, USUAL_TREES, MOST_TREES = 24, 48, 384
+VISIT_BUDGET, ROW_BUDGET = 4_000_000, 128_000  # trees times the rows to predict, and times those to learn from
 
 
 def tree_count(to_learn: int, to_predict: int) -> int:

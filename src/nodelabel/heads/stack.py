@@ -22,6 +22,7 @@ from nodelabel.validation.splitters import Folds, Split
 HEADS: tuple[Head, ...] = (Pool(), Boosted())
 HEADS_FOR_TIMED_LABELS: tuple[Head, ...] = (Pool(), Linear(), Boosted())  # no source is then linear in the columns
 SPLITS = 4
+ROWS_TO_BE_SURE, LEAST_GAIN = 5000, 0.002
 MOST_BLENDED_CELLS = 200_000
 ENOUGH_TESTED, MOST_TRAINING_ROWS = 10_000, 40_000
 # With many classes, the pool is too sure of its clear cases and too unsure of the rest.
@@ -83,6 +84,16 @@ class Stack:
         tested = np.concatenate([np.arange(0), *(split.test for split in splits)])
         parts = np.concatenate([np.stack(parts, axis=-1) for _, parts in chains])
         weights, logits = _blend(parts, truth[tested], usable[tested], loss, list(filter(None, trusts)))
+        # A head that hardly lowers the loss on many rows is not worth its time at every node.
+        while len(averaged) > 1 and len(tested) >= ROWS_TO_BE_SURE:
+            fewer = np.delete(parts, len(averaged) - 1, axis=-1)
+            simpler = _blend(
+                fewer, truth[tested], usable[tested], loss, list(filter(None, trusts))[: len(averaged) - 1]
+            )
+            with_it, without = (loss.total(loss.mean(own), truth[tested]) for own in (logits, simpler[1]))
+            if with_it < (1 - LEAST_GAIN) * without:
+                break
+            averaged, parts, (weights, logits) = averaged[:-1], fewer, simpler
         return cls(signals, table.names, loss, averaged, weights), np.sort(tested), logits[np.argsort(tested)]
 
     @property

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
@@ -16,6 +17,32 @@ from nodelabel.core.jit import kernel, vector_kernel
 
 BINS = 64
 ROWS_AT_A_TIME = 256  # their bins stay in the cache while every tree visits them
+MOST_SORTED = 20_000
+_SHARES_BELOW = np.array([NormalDist().cdf(score) for score in np.linspace(-2.6, 2.6, BINS - 2)])
+
+
+@dataclass(frozen=True, eq=False)
+class Binning:
+    """Bins of equal width in normal scores, so the tails are cut finely. A missing value has the lowest to itself."""
+
+    edges: Floats  # (columns, BINS): a value's bin is the number of them that it exceeds. The first is -inf
+
+    @classmethod
+    def fit(cls, values: Floats) -> Binning:
+        edges = np.full((values.shape[1], BINS), np.inf, np.float32)
+        for own, ordered in zip(edges, np.sort(values[:: 1 + len(values) // MOST_SORTED].T), strict=True):
+            filled = ordered[~np.isnan(ordered)]
+            below = np.unique(filled[(_SHARES_BELOW * len(filled)).astype(int)] if len(filled) else [])
+            # Midway to the next value, so that rounding cannot move a common value across an edge.
+            above = filled.take(np.searchsorted(filled, below, "right"), mode="clip") if len(filled) else below
+            own[: len(below) + 1] = -np.inf, *np.where(above > below, below / 2 + above / 2, np.inf)
+        return cls(edges)
+
+    def __call__(self, values: Floats) -> Ints:
+        assert self.edges.shape == (values.shape[1], BINS)
+        bins = np.empty(values.shape, np.uint8)
+        _find_bins(np.ascontiguousarray(values, np.float32), self.edges, bins)
+        return bins
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +94,17 @@ class Trees:
         total = np.zeros((len(bins), self.leaves.shape[2]), np.float32)
         _add_leaves(bins, self.column, self.threshold, self.leaves, np.empty(ROWS_AT_A_TIME, np.uint32), total)
         return total
+
+
+@vector_kernel
+def _find_bins(values: Floats, edges: Floats, bins: Ints) -> None:
+    """Counting all the edges takes a few vector instructions, which is quicker than a search."""
+    for row in range(len(values)):
+        for column in range(values.shape[1]):
+            value, count = values[row, column], np.int32(0)
+            for edge in range(BINS):
+                count = np.int32(count + np.int32(value > edges[column, edge]))
+            bins[row, column] = count
 
 
 @vector_kernel

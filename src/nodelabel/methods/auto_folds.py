@@ -8,10 +8,12 @@ from nodelabel.core.errors import InputError
 from nodelabel.core.graph import Graph
 from nodelabel.core.labels import Known
 from nodelabel.core.targets import Target, Values
+from nodelabel.sources.gather import NEGLIGIBLE_SHARE
 from nodelabel.validation.splitters import NEVER, AtRandom, Folds, ForwardInTime
 
 FOLDS = 10
 MOST_HIDDEN, FEWEST_HIDDEN, HIDDEN_TO_RETEST = 20_000, 400, 2000
+HIDDEN_TO_SHARE_A_PASS = 6000  # where so many are a negligible share, one pass serves them and the unlabelled nodes
 WORK_BUDGET = 100_000_000  # (edges + 10 * nodes) * classes * folds
 CUTS_IN_TIME = (0.55, 0.7, 0.85)  # the shares of the labels that come before each test
 
@@ -41,6 +43,8 @@ def plan_folds(
     width = 2 if isinstance(target, Values) else len(target.classes)
     affordable = WORK_BUDGET // ((len(graph.network.adjacency.indices) + 10 * graph.size) * width)
     usual, most = FOLDS if affordable >= FOLDS // 2 else FOLDS // 2, HIDDEN_TO_RETEST if sample else MOST_HIDDEN
+    if len(target) * NEGLIGIBLE_SHARE > HIDDEN_TO_SHARE_A_PASS:
+        most = min(most, int(len(target) * NEGLIGIBLE_SHARE * 0.8))
     count = min(len(target), usual if hide_all else max(usual, len(target) // most))
     size = len(target) / count
     used = min(count, np.ceil(most / size - 0.5), max(affordable, np.ceil(FEWEST_HIDDEN / size)))

@@ -24,7 +24,7 @@ from nodelabel.heads.forest import Forest
 from nodelabel.heads.linear import FittedLinear
 from nodelabel.heads.pool import FittedPool
 from nodelabel.heads.stack import Stack
-from nodelabel.heads.trees import Trees
+from nodelabel.heads.trees import Binning, Trees
 from nodelabel.io.formats.output import atomic_path
 from nodelabel.io.formats.text import check_expansion
 from nodelabel.methods.auto import Heads, TrainedAuto
@@ -38,7 +38,19 @@ from nodelabel.validation.support import Histogram
 
 FORMAT, VERSION, MANIFEST = "nodelabel model", 1, "model.json"
 _PARTS = (SavedModel, Schema, Histogram, Holdout, Labels, LabelSets, Values, Scores, TrainedAuto, Heads, Stack)
-_FITTED = (FittedPool, FittedLinear, FittedBoosted, Layout, Trees, Forest, NormalScores, Softmax, Sigmoid, Squared)
+_FITTED = (
+    FittedPool,
+    FittedLinear,
+    FittedBoosted,
+    Layout,
+    Binning,
+    Trees,
+    Forest,
+    NormalScores,
+    Softmax,
+    Sigmoid,
+    Squared,
+)
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,

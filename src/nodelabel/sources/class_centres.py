@@ -30,6 +30,8 @@ class ClassCentres(SecondRound):
     def spread(self, graph: Graph, visible: Visible) -> Iterator[tuple[Spread, Floats]]:
         views = [view for source in self.sources for view in source.cached_views(graph)]
         clustered = [(view.values, *view.centres) for view in views if view.centres]
+        if not clustered:
+            return
         logits = guess = visible.guess
         assert logits is not None and guess is not None
         cosines, in_cohort = {}, graph.same_kind_as(visible.nodes)[:, None]

@@ -19,7 +19,7 @@ from nodelabel.sources.visible import Visible
 from nodelabel.sources.walks import NEARBY
 from nodelabel.validation.losses import softmax
 
-VOTING_ROUNDS, PATTERN_ROUNDS = 6, 8
+VOTING_ROUNDS, FEWEST_PATTERN_ROUNDS, FURTHER_PATTERN_ROUNDS = 6, 4, 6
 PATTERN_GAIN = 4
 PSEUDO_CONTACTS = 2  # so that no share is zero
 
@@ -46,7 +46,7 @@ class Collective(SecondRound):
         votes = ties.both @ beliefs(visible, guess)
         yield LEANINGS, _leanings(ties, visible, votes)
         yield COMPATIBLE_CONTACTS, compatibility(ties, visible, votes)
-        for _ in range(VOTING_ROUNDS):
+        for _ in range(visible.steps(VOTING_ROUNDS)):
             votes = ties.both @ beliefs(visible, guess / 4 + 2.5 * _surplus(ties, visible, votes))
         yield COLLECTIVE_VOTE, votes
 
@@ -62,7 +62,7 @@ class LinkPattern(SecondRound):
         sides = (ties.incoming, ties.outgoing) if ties.incoming and ties.outgoing else (ties.both,)
         assert visible.own_guess is not None
         fits = np.zeros_like(visible.mass)
-        for _ in range(PATTERN_ROUNDS):
+        for _ in range(FEWEST_PATTERN_ROUNDS + visible.steps(FURTHER_PATTERN_ROUNDS)):
             logits = visible.own_guess + PATTERN_GAIN * standard(visible.by_fold(fits), visible.counts)
             believed = beliefs(visible, logits)
             fits = reduce(np.add, (compatibility(ties, visible, side @ believed) for side in sides))

@@ -15,6 +15,7 @@ from nodelabel.core.arrays import Floats
 from nodelabel.core.graph import Graph
 from nodelabel.core.labels import Labels
 from nodelabel.sources.attributes import AROUND
+from nodelabel.sources.budget import is_large
 from nodelabel.sources.forms import shares, unchanged
 from nodelabel.sources.profile import attribute_columns, commonest_levels
 from nodelabel.sources.source import Source, Spread, Task
@@ -32,7 +33,9 @@ class ContactTotals(Source):
     def fit(self, task: Task, rng: np.random.Generator) -> Self | None:
         graph = task.graph
         degree = len(graph.network.adjacency.indices) / graph.size
-        is_sparse = FEWEST_LABELLED_CONTACTS * graph.size / len(task.target) <= degree <= MOST_CONTACTS
+        is_sparse = FEWEST_LABELLED_CONTACTS * graph.size / len(
+            task.target
+        ) <= degree <= MOST_CONTACTS and not is_large(graph)
         return (
             self
             if is_sparse and isinstance(task.target, Labels) and not graph.kinds and _design(graph).shape[1] > 1

@@ -14,12 +14,13 @@ from nodelabel.core.labels import Labels
 from nodelabel.heads.forest import Forest, tree_count
 from nodelabel.heads.table import Regime, Signal
 from nodelabel.sources.attributes import ATTRIBUTES
+from nodelabel.sources.budget import is_large
 from nodelabel.sources.profile import PROFILE, Levels, attribute_columns, commonest_levels, described
 from nodelabel.sources.source import UNSAVED, Source, Task
 from nodelabel.validation.normal_scores import NormalScores
 from nodelabel.validation.splitters import NEVER
 
-MOST_TRAINING_ROWS = 12_000
+MOST_TRAINING_ROWS, ROWS_TO_BE_SURE = 12_000, 1000
 MOST_CLASSES = 100  # each leaf holds a share of each
 
 
@@ -47,7 +48,10 @@ class ProfileForest(Source):
         forest, *left_out = Forest.fit(
             scale(columns.values[training.nodes]), training.codes, len(training.classes), trees, rng
         )
-        return type(self)(levels, columns.names, (scale, forest), _log_lift(*left_out)[:hidden])
+        lifts = _log_lift(*left_out)
+        if is_large(task.graph) and len(training) >= ROWS_TO_BE_SURE and not _has_skill(lifts, training):
+            return None
+        return type(self)(levels, columns.names, (scale, forest), lifts[:hidden])
 
     def transform(self, task: Task) -> Iterator[tuple[Signal, Floats]]:
         assert self.fitted is not None
@@ -68,3 +72,9 @@ class AttributeForest(ProfileForest):
 def _log_lift(shares: Floats, prior: Floats) -> Floats:
     floor = 0.1 / shares.shape[1]
     return np.log((shares + floor) / (prior + floor))
+
+
+def _has_skill(lifts: Floats, labels: Labels) -> bool:
+    """Whether the true class's lift exceeds what a class drawn by its share would get, by more than chance."""
+    gains = lifts[np.arange(len(labels)), labels.codes] - lifts @ (labels.counts / len(labels))
+    return bool(gains.mean() > 3 * gains.std() / np.sqrt(len(gains)))

@@ -16,7 +16,7 @@ from nodelabel.sources.source import Source, Spread, Task
 from nodelabel.sources.visible import Visible
 from nodelabel.validation.splitters import NEVER
 
-NEGLIGIBLE_SHARE = 0.04  # of the labels: predicting without them saves a whole pass
+NEGLIGIBLE_SHARE = 0.025  # of the labels: predicting without them saves a whole pass
 CELLS_PER_BATCH = 8_000_000
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.arrays import Floats, Ints, as_matrix
 from nodelabel.core.graph import Features
 from nodelabel.sources.profile import Levels, attribute_columns, commonest_levels
 from nodelabel.sources.source import Source, Task
@@ -92,7 +92,5 @@ def _of_contacts(paths: list[Stream], about: list[Stream], nodes: Ints, times: I
 
 
 def _unworded(columns: list[Column], rows: int) -> Features:
-    values = np.empty((rows, len(columns)), np.float32)
-    for place, (_, column) in enumerate(columns):
-        values[:, place] = column
+    values = as_matrix([values for _, values in columns]) if columns else np.empty((rows, 0), np.float32)
     return Features.unworded(values, [name for name, _ in columns])

@@ -8,6 +8,7 @@ import numpy as np
 
 from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Floats, Ints
+from nodelabel.core.jit import kernel
 from nodelabel.core.threads import thread_map
 from nodelabel.sources.visible import Visible
 
@@ -32,7 +33,9 @@ class Lookalikes:
         size, width = len(anchors), min(NEAREST, len(anchors))
 
         def nearest_to(start: int) -> Ints:
-            return np.argpartition(values[start : start + ROWS_AT_A_TIME] @ anchors.T, -width)[:, -width:].copy()
+            similarities = values[start : start + ROWS_AT_A_TIME] @ anchors.T
+            _largest(similarities, best := np.empty((len(similarities), width), np.int64), np.empty(width, np.float32))
+            return best
 
         nearest = np.vstack(thread_map(nearest_to, range(0, len(values), ROWS_AT_A_TIME)))
         pairs = (nearest[:, :, None] * size + nearest[:, None, :]).reshape(-1)
@@ -45,3 +48,19 @@ class Lookalikes:
         visits = np.maximum(self.visits @ (to_anchors @ visible.mass[visible.nodes]), 0)
         starts = np.arange(len(self.nearest) + 1) * self.nearest.shape[1]
         return Adjacency(starts, self.nearest.ravel().astype(np.int32), np.ones(self.nearest.size)) @ visits
+
+
+@kernel
+def _largest(values: Floats, places: Ints, kept: Floats) -> None:
+    """The places of each row's few largest values, by insertion. Most values fail the first comparison."""
+    last = len(kept) - 1
+    for row in range(len(values)):
+        for slot in range(len(kept)):
+            kept[slot], places[row, slot] = -np.inf, slot
+        for column in range(values.shape[1]):
+            value, slot = values[row, column], last
+            if value > kept[last]:
+                while slot and value > kept[slot - 1]:
+                    kept[slot], places[row, slot] = kept[slot - 1], places[row, slot - 1]
+                    slot -= 1
+                kept[slot], places[row, slot] = value, column

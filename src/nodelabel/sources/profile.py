@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nodelabel.core.arrays import as_matrix
 from nodelabel.core.columns import Category, Numeric
 from nodelabel.core.graph import Features, Graph
 from nodelabel.graph.structure import structural_features
@@ -80,7 +81,7 @@ def _attribute_columns(graph: Graph, levels: Levels) -> Features:
             having = category.codes == (category.levels.index(level) if level in category.levels else -2)
             values = np.where(category.codes >= 0, having, np.nan)
             columns[f"{name} is {level}"] = values, f"does not have {name} {level}", f"has {name} {level}"
-    matrix = np.empty((graph.size, len(columns)), np.float32)
-    for place, (values, _, _) in enumerate(columns.values()):
-        matrix[:, place] = values.clip(-1e38, 1e38)
+    matrix = (
+        as_matrix([values for values, _, _ in columns.values()]) if columns else np.empty((graph.size, 0), np.float32)
+    )
     return Features(matrix, tuple(columns), tuple((low, high) for _, low, high in columns.values()))

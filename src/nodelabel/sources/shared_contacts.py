@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -13,6 +14,7 @@ from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.errors import counted
 from nodelabel.core.graph import Graph
 from nodelabel.heads.table import Basis, Regime
+from nodelabel.sources.budget import is_large
 from nodelabel.sources.contacts import SHARED
 from nodelabel.sources.source import Case, Source, Spread
 from nodelabel.sources.tallies import tallied
@@ -31,11 +33,13 @@ OUT_ROWS = Spread("out-rows", SHARED, regimes={Regime.SHARED_CONTACTS: 0.2})
 class SharedContacts(Source):
     def spread(self, graph: Graph, visible: Visible) -> Iterator[tuple[Spread, Floats]]:
         ties = Ties.of(graph)
-        yield COSINE_ROWS, regressed_on_rows(ties.both, ties.both, visible, cosine=True, closed=True)
-        yield ROWS, regressed_on_rows(ties.both, ties.both, visible, cosine=False)
+        regressed = partial(regressed_on_rows, visible=visible, steps=STEPS // 2 if is_large(graph) else STEPS)
+        yield COSINE_ROWS, regressed(ties.both, ties.both, cosine=True, closed=True)
+        if not is_large(graph):
+            yield ROWS, regressed(ties.both, ties.both, cosine=False)
         if ties.outgoing and ties.incoming:
-            yield IN_ROWS, regressed_on_rows(ties.incoming, ties.outgoing, visible, cosine=True)
-            yield OUT_ROWS, regressed_on_rows(ties.outgoing, ties.incoming, visible, cosine=True)
+            yield IN_ROWS, regressed(ties.incoming, ties.outgoing, cosine=True)
+            yield OUT_ROWS, regressed(ties.outgoing, ties.incoming, cosine=True)
 
     def cite(self, case: Case) -> pa.Array | None:
         def sentence(agreeing: int, name: str, labelled: int, _: int) -> str:
@@ -47,14 +51,14 @@ class SharedContacts(Source):
 
 
 def regressed_on_rows(
-    rows: Adjacency, columns: Adjacency, visible: Visible, *, cosine: bool, closed: bool = False
+    rows: Adjacency, columns: Adjacency, visible: Visible, *, steps: int, cosine: bool, closed: bool = False
 ) -> Floats:
     """Solved in its dual. `columns` is the transpose of `rows`.
 
     With `cosine`, rows have length 1 and popular contacts count for less. With `closed`, a node is its own contact.
     """
     rarity: Floats = (np.maximum(columns.degrees, 1) + 2.0) ** -0.5 if cosine else np.ones(rows.size)
-    squares = rows.with_weights(rows.weights**2) @ rarity + closed * rarity + 1e-9
+    squares = rows.squared() @ rarity + closed * rarity + 1e-9
     scale, rarity = as_column((squares if cosine else np.full(rows.size, squares.mean())) ** -0.5), as_column(rarity)
 
     # Only labelled nodes have dual weights, so the steps need only their rows.
@@ -73,5 +77,5 @@ def regressed_on_rows(
         image *= scale[nodes]
         return image
 
-    dual = next(islice(visible.kernel_ridge(similarity, 0.7 if cosine else 1.0), STEPS - 1, None))
+    dual = next(islice(visible.kernel_ridge(similarity, 0.7 if cosine else 1.0), steps - 1, None))
     return similarity(dual, rows, everyone)

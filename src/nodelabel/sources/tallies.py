@@ -36,9 +36,10 @@ def tallied(case: Case, steps: Sequence[Adjacency], sentence: Callable[[int, str
             matrix = step.unweighted() @ matrix
         return first @ matrix
 
-    labelled = reached(np.ones((len(target), 1), np.float32))[:, 0].astype(np.int64)
+    ones = np.ones((len(target), 1), np.float32)
     if isinstance(target, Values):
-        mean, usual = reached(target.values[:, None].astype(float))[:, 0] / labelled.clip(1), target.values.mean()
+        sums, usual = reached(np.column_stack([target.values, ones])), target.values.mean()
+        labelled, mean = sums[:, 1].astype(np.int64), sums[:, 0] / sums[:, 1].clip(1)
         backs = (labelled > 0) & ((mean > usual) == (case.codes == 1))
         words = phrase(
             lambda count, digits, power, links: sentence(count, f"{figure(digits, power)} on average", count, links),
@@ -49,7 +50,11 @@ def tallied(case: Case, steps: Sequence[Adjacency], sentence: Callable[[int, str
         for start in range(0, len(present), MOST_COLUMNS):
             codes = present[start : start + MOST_COLUMNS]
             rows = np.flatnonzero(np.isin(case.codes, codes))
-            agreeing[rows] = reached(truth[:, codes])[rows, np.searchsorted(codes, case.codes[rows])]
+            sums = reached(np.hstack([truth[:, codes], ones]))
+            agreeing[rows], labelled = (
+                sums[rows, np.searchsorted(codes, case.codes[rows])],
+                sums[:, -1].astype(np.int64),
+            )
         # More than half, or else clearly more than the class's share of all labels.
         expected = labelled * (target.counts / len(target))[case.codes]
         backs, names = (2 * agreeing > labelled) | (agreeing > 1.5 * expected), class_names(target)

@@ -43,8 +43,10 @@ class Ties:
 def log_weighted(matrix: Adjacency) -> Adjacency:
     if not len(matrix.weights) or matrix.weights.min() == matrix.weights.max():
         return matrix.unweighted()
-    weights = np.log1p(matrix.weights / np.median(matrix.weights[:: 1 + len(matrix.weights) // 1_000_000]))
-    return matrix.with_weights(weights / weights.mean())
+    weights = matrix.weights / np.median(matrix.weights[:: 1 + len(matrix.weights) // 1_000_000])
+    np.log1p(weights, out=weights)
+    weights /= weights.mean()
+    return matrix.with_weights(weights)
 
 
 def as_column(values: Floats) -> Floats:

@@ -11,6 +11,8 @@ import numpy as np
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.sources.forms import shares
 
+SPARSE_SHARE = 0.05
+
 
 @dataclass(frozen=True, eq=False)
 class Visible:
@@ -46,6 +48,10 @@ class Visible:
         """The mass less each fold's mean, at the labelled nodes alone."""
         means = self.counts / np.maximum(self.seen.sum(axis=0), 1)[:, None].astype(np.float32)
         return self.mask * (self.label_mass[:, None] - means).reshape(len(self.nodes), -1)
+
+    def steps(self, most: int) -> int:
+        """How many steps are worth taking, of the `most` that few labels need. With many, one is always near."""
+        return int(np.ceil(most * np.clip(np.sqrt(SPARSE_SHARE * self.size / len(self.nodes)), 0.3, 1)))
 
     @property
     def prior_logits(self) -> Floats:

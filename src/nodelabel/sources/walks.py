@@ -49,7 +49,7 @@ def _visits(ties: Ties, visible: Visible) -> tuple[Floats, Floats]:
     """How often short and long random walks from each class visit a node, for its degree."""
     step: Floats = visible.mass / ties.strength
     short, long, fade = np.zeros_like(step), np.zeros_like(step), LONG_FADE / ties.strength
-    for length in range(1, LONG_STEPS + 1):
+    for length in range(1, visible.steps(LONG_STEPS) + 1):
         step = ties.both @ step
         step *= fade
         long += step
@@ -61,7 +61,7 @@ def _visits(ties: Ties, visible: Visible) -> tuple[Floats, Floats]:
 def _absorbed(ties: Ties, visible: Visible) -> Floats:
     """The first steps towards the harmonic function: walks end at the first label that they meet."""
     values, passing = visible.mass, (1 - visible.is_labelled) / ties.strength
-    for _ in range(ABSORBING_STEPS - 1):
+    for _ in range(visible.steps(ABSORBING_STEPS)):
         values = ties.both @ values
         values *= passing
         values += visible.mass

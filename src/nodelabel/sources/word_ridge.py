@@ -127,8 +127,6 @@ class WordRidge(Source):
 def _emphasis(words: Adjacency, visible: Visible) -> Floats:
     """For each word, fold and class, a prior variance that grows with how far the word goes with the class."""
     variances = np.einsum("ij,ij->j", visible.centred, visible.centred) / np.einsum("ij->j", visible.mask).clip(1)
-    lengths = (words.with_weights(words.weights**2) @ visible.seen.astype(np.float32)).repeat(
-        visible.label_mass.shape[1], axis=1
-    )
+    lengths = (words.squared() @ visible.seen.astype(np.float32)).repeat(visible.label_mass.shape[1], axis=1)
     squared_z = (words @ visible.centred) ** 2 / (lengths * variances + 1e-12)
     return (1 + squared_z) / 2

@@ -18,7 +18,7 @@ CLEAR_GAP = 0.05  # between two shares of filled cells
 FEW_ERRORS = 0.03  # of those that guessing makes
 CHANCE = 0.001
 NAMES_LISTED = 5
-MOST_SORTED = 10_000
+MOST_SORTED, MOST_CHECKED = 10_000, 100_000
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def without_columns(
 
 def leak_warnings(dataset: Dataset, target: Target, rest: Ints, *, with_records: bool = True) -> list[str]:
     """Point out the columns that all but fix the label, or that are known better for the labelled nodes."""
-    labels = _as_classes(target)
+    labels, rest = _as_classes(target[:: 1 + len(target) // MOST_CHECKED]), rest[:: 1 + len(rest) // MOST_CHECKED]
     if len(labels) < FEWEST_LABELS or len(labels.classes) < 2:
         return []
     repeats: list[str] = []

@@ -112,8 +112,7 @@ class Histogram:
     @classmethod
     def of(cls, column: Column, labelled: Ints, asked: Ints) -> Histogram:
         edges, levels, empty = np.zeros(0), (), np.zeros(0, np.int64)
-        everyone = np.append(labelled, asked)
-        everyone = everyone[:: 1 + len(everyone) // MOST_SAMPLED]
+        everyone, labelled = (own[:: 1 + len(own) // MOST_SAMPLED] for own in (np.append(labelled, asked), labelled))
         if isinstance(column, Category):
             counts = np.bincount(column.codes[everyone] + 1, minlength=len(column.levels) + 1)[1:]
             commonest = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
