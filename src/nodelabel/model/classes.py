@@ -36,7 +36,7 @@ def corrected(question: Question, *, even_out: bool = True) -> tuple[Floats, flo
         code, weight, clarity = oversampled(estimate.probabilities, probabilities)
         probabilities = reweighted(probabilities, code, weight ** (1 - strength * even_out))
         strength = max(strength, clarity)
-        if clarity > 0.5:
+        if clarity == 1:
             warnings.append(
                 f"{estimate.hidden.counts[code] / len(estimate.hidden):.0%} of the labels are "
                 f"{spoken(estimate.hidden.classes[code])}, but only about {probabilities[:, code].mean():.0%} "

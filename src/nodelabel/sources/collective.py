@@ -19,7 +19,7 @@ from nodelabel.sources.visible import Visible
 from nodelabel.sources.walks import NEARBY
 from nodelabel.validation.losses import softmax
 
-VOTING_ROUNDS, FEWEST_PATTERN_ROUNDS, FURTHER_PATTERN_ROUNDS = 6, 4, 6
+VOTING_ROUNDS, FEWEST_PATTERN_ROUNDS, FURTHER_PATTERN_ROUNDS = 4, 4, 6
 PATTERN_GAIN = 4
 PSEUDO_CONTACTS = 2  # so that no share is zero
 

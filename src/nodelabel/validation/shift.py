@@ -8,7 +8,7 @@ from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.validation.losses import softmax
 from nodelabel.validation.support import Support
 
-BY_CHANCE = 2.6  # standard errors. From there the correction grows, and one more brings it in full
+BY_CHANCE = 1.8  # standard errors, and more with many classes. The correction starts there, and is full after one more
 MOST_SAMPLED = 20_000
 FEWEST_TO_COMPARE, TAIL, OUTGROWN = 50, 0.02, 0.15
 PRIOR_OFF_WHERE_UNLIKE, TEMPERING_WHERE_UNLIKE = 0.7, 0.15
@@ -26,9 +26,9 @@ def oversampled(hidden: Floats, asked: Floats) -> tuple[int, float, float]:
         return 0, 1.0, 0.0
     ours, theirs = hidden.mean(axis=0), asked.mean(axis=0)
     variance = np.maximum(hidden.var(axis=0), asked.var(axis=0)) * (1 / len(hidden) + 1 / len(asked))
-    excess = (ours - theirs) / (np.sqrt(variance) + 0.005)
+    excess = (ours - theirs) / (np.sqrt(variance) + 0.001)
     code = int(excess.argmax())
-    if not (strength := float(np.clip(excess[code] - BY_CHANCE, 0, 1))):
+    if not (strength := float(np.clip(excess[code] - BY_CHANCE - 0.2 * np.log(len(ours)), 0, 1))):
         return code, 1.0, 0.0
     weights = np.exp(np.linspace(-6, 0, 121))
     fits = np.log1p(np.outer(weights - 1, asked[:, code])).mean(axis=1) - np.log1p((weights - 1) * ours[code])
