@@ -35,6 +35,8 @@ a kind of `nl.NodelabelError`. The estimators are in [scikit-learn](sklearn.md).
 VERBS = [
     "predict",
     "rank",
+    "fit",
+    "load_model",
     "compare",
     "run_study",
     "describe",
@@ -130,7 +132,8 @@ def api_page() -> str:
         "Each has `table` (PyArrow), `summary` (what `--json` prints), `to_pandas()` and `to_polars()`.",
     ]
     lines += ["", *members("result", Result), "## Predictions", "", inspect.getdoc(Prediction), ""]
-    lines += [*members("prediction", Prediction), "## Latent spaces", "", *entry("nl.LatentSpace", nl.LatentSpace)]
+    lines += [*members("prediction", Prediction), "## Saved models", "", inspect.getdoc(nl.Model), ""]
+    lines += [*members("model", nl.Model), "## Latent spaces", "", *entry("nl.LatentSpace", nl.LatentSpace)]
     return "\n".join([*lines, *members("space", nl.LatentSpace)])
 
 

@@ -62,7 +62,10 @@ def test_customers_are_told_by_their_devices_which_get_no_rows(file):
 
 
 def test_each_relation_and_each_sign_is_its_own(file):
-    typed = nl.load(file("r.csv", "source,target,relation,km\nx,a,Card,1\nx,b,zip,2\nx,c,zip,4\ny,a,card,\ny,b,,3\n"), weight_column="none")
+    typed = nl.load(
+        file("r.csv", "source,target,relation,km\nx,a,Card,1\nx,b,zip,2\nx,c,zip,4\ny,a,card,\ny,b,,3\n"),
+        weight_column="none",
+    )
     assert relations_of(typed) == {
         "Card": [("x", "a"), ("y", "a")],
         "link": [("y", "b")],

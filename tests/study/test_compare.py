@@ -1,6 +1,9 @@
 import csv
 import io
 import json
+import os
+import subprocess
+import sys
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -329,3 +332,18 @@ def test_groups_too_uneven_for_the_share_are_pointed_out(made):
     uneven = compare(made, "vote", groups={f"n{node}": int(node < 20) for node in range(200)}, repeats=10)
     assert "trained on 10% to 90% of the labels" in repr(uneven)
     assert "trained on" not in repr(compare(made, "vote", groups={f"n{node}": node // 10 for node in range(200)}))
+
+
+def test_no_worker_thread_is_the_first_to_import_scikit_learn():
+    """Two that did so at once could each find the other's modules half loaded."""
+    check = """
+import sys, threading, nodelabel as nl
+late = []
+in_worker = lambda: threading.current_thread() is not threading.main_thread()
+sys.addaudithook(lambda event, about: event == "import" and in_worker() and late.append(about[0]))
+log = nl.simulate.log(60, 2000)
+nl.compare(log.table, log.labels, methods="talk", repeats=2)
+print([name for name in late if name.startswith("sklearn")])
+"""
+    environment = os.environ | {"NODELABEL_THREADS": "2"}
+    assert subprocess.check_output([sys.executable, "-c", check], env=environment, text=True).strip() == "[]"

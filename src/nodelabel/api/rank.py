@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Unpack
 
+import numpy as np
+
 from nodelabel.core.errors import InputError, check_count, examples
 from nodelabel.core.labels import Labels
 from nodelabel.core.targets import LabelSets, Values
@@ -75,13 +77,14 @@ def rank(
 def _against_the_rest(labels: Labels | LabelSets, target: object) -> Labels:
     """Code 1 is the target. A plain list of positives takes whatever name the user gives it."""
     classes = labels.classes
-    if target is None and len(classes) > 1:
+    if target is None and np.count_nonzero(labels.counts) > 1:
         raise InputError(
             f"The labels have several classes: {examples(classes, 10)}. Choose one with `target`, "
             "or if all the listed nodes are positives, use `label_column='none'`."
         )
     if target is None or classes == (POSITIVE,):
-        code, name = 0, spell(target).strip() or classes[0]
+        code = int(labels.counts.argmax())
+        name = spell(target).strip() or classes[code]
     else:
         code = target_code(labels, target)
         name = classes[code]

@@ -8,6 +8,8 @@ import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Floats, Ints
 
+ON_AVERAGE = " on average"  # it ends the stand-in for a class, where the labels are numbers
+
 
 def phrase(sentence: Callable[..., str], *columns: Ints) -> pa.Array:
     """`sentence(*row)` for each row of some integer columns.
@@ -74,6 +76,8 @@ def tally(agreeing: int, total: int, name: str, noun: str = "contact") -> str:
     """
     if total == 0:
         return f"no labelled {noun}"
+    if name.endswith(ON_AVERAGE) and total > 1:
+        return f"its {total} labelled {noun}s are {name}"
     if total == 1:
         return f"its only labelled {noun} is {'' if agreeing else 'not '}{name}"
     return f"{agreeing} of {total} labelled {noun}s {'is' if agreeing == 1 else 'are'} {name}"

@@ -40,7 +40,7 @@ MOST_PLAIN_COLUMNS = 32  # a wider set of numbers that are mostly zero is a tabl
 WELL_FILLED = 0.2
 TEXT_SAMPLE = 2000
 _CODE = r"\d[-)] ?\d|\d\+$|^\d+(\.\d+)+\.\d\d?$"  # such as 555-0101, 65+ and 10.0.0.1
-_SEVERAL_WORDS = r"\pL\pM*[\s\pP]*[\s,;|][\s\pP]*\pL|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{3}"
+_SEVERAL_WORDS = r"\pL[\pM\d]*[\s\pP]*[\s,;|][\s\pP]*\pL|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{3}"
 
 
 def read_attributes(source: Source, dataset: Dataset, options: ReadOptions) -> dict[str, Column]:

@@ -27,12 +27,9 @@ def corrected(question: Question, *, even_out: bool = True) -> tuple[Floats, flo
     assessed, scores, support = question.assessed, question.scores, question.support
     probabilities, estimate = assessed.probabilities(scores, question.asked.nodes), assessed.estimate
     strength, warnings = answers.strength_of(support), []
-    if (
-        estimate
-        and len(probabilities) >= FEWEST_LABELS
-        and (strength < 1 or not even_out)
-        and question.asked.times is None
-    ):
+    # Class shares can be compared only between scores of one model, on one graph at one time.
+    is_alike = assessed.holdout and not assessed.holdout.forward and assessed.typical is assessed.labels
+    if estimate and is_alike and len(probabilities) >= FEWEST_LABELS and (strength < 1 or not even_out):
         code, weight, clarity = oversampled(estimate.probabilities, probabilities)
         probabilities = reweighted(probabilities, code, weight ** (1 - strength * even_out))
         strength = max(strength, clarity)
@@ -67,7 +64,7 @@ def answer_classes(question: Question) -> Answers:
         details["label_set"] = answers.joined_names(member, probabilities, labels.classes)
     trust = Trust(baseline_accuracy=float(assessed.counts.max() / assessed.label_count), coverage=question.coverage)
     if estimate:
-        _estimate(trust, question, estimate, confidence, supported, strength)
+        _estimate(trust, question, estimate, probabilities, confidence, strength)
         warnings += _warnings(trust, question, estimate)
     columns = {"label": names, "confidence": confidence.round(DECIMALS)}
     return Answers(columns, details, probabilities, codes, confidence, answered, supported, trust, warnings)
@@ -82,8 +79,9 @@ def trust_without_rows(assessed: Assessed) -> tuple[Trust, list[str]]:
 
 
 def _estimate(
-    trust: Trust, question: Question, estimate: Estimate, confidence: Floats, supported: Bools, strength: float
+    trust: Trust, question: Question, estimate: Estimate, outputs: Floats, confidence: Floats, strength: float
 ) -> None:
+    supported = question.scores.has_evidence & question.support.supported
     holdout, informed = question.assessed.holdout, estimate.has_evidence
     assert holdout is not None
     trust.hidden_labels, trust.tested_forward, trust.recall = len(estimate.hidden), holdout.forward, estimate.recall
@@ -107,6 +105,8 @@ def _estimate(
         trust.estimated_accuracy, trust.accuracy_interval = accuracy(tested, supported)
         if not tested.all():  # the nodes with evidence may be richer in the commonest class
             trust.baseline_accuracy = float(estimate.hidden[tested].counts.max() / tested.sum())
+        if (strength or holdout.forward) and supported.any():  # so that both figures speak of the same nodes
+            trust.baseline_accuracy = float(outputs[supported].mean(axis=0).max())
     sure = informed & (estimate.confidence >= question.min_confidence)
     trust.hidden_answered = int(sure.sum())
     if sure.any() and trust.estimated_accuracy is not None:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from nodelabel.core.arrays import Ints
-from nodelabel.core.columns import Column, Numeric
+from nodelabel.core.columns import Category, Column, Numeric
 from nodelabel.core.labels import Known, Labels
 from nodelabel.core.scores import Scores
 from nodelabel.core.seeds import check_seed
@@ -88,9 +88,12 @@ class FittedModel:
     @property
     def columns(self) -> dict[str, Column]:
         """The attributes that the method may use."""
-        return self.watched or (
-            {} if _passes_labels_only(self.predictor) else dict(self.screened.dataset.attributes or {})
-        )
+        if self.watched or _passes_labels_only(self.predictor):
+            return self.watched or {}
+        # What the leak screen blanked as a filler may as well be a department that has no labels.
+        read = self.dataset.attributes or {}
+        full = {name: own for name, own in read.items() if isinstance(own, Category) and own.codes.min() >= 0}
+        return {name: full.get(name, own) for name, own in (self.screened.dataset.attributes or {}).items()}
 
     @cached_property
     def histograms(self) -> dict[str, Histogram]:

@@ -45,11 +45,7 @@ def answer_numbers(question: Question) -> Answers:
         trust.hidden_labels, trust.tested_forward = len(holdout.hidden), holdout.forward
         if supported.any() or not len(nodes):
             errors = _errors(holdout, tested, answers.strength_of(question.support))
-        if (
-            errors.error_interval
-            and errors.baseline_error is not None
-            and errors.error_interval[1] >= errors.baseline_error
-        ):
+        if not _beats_the_mean(holdout, tested):
             warnings.append(
                 "The network does not predict these numbers: the error is not clearly below that of always "
                 "giving their mean."
@@ -104,6 +100,15 @@ def _errors(holdout: Holdout, values: Floats, strength: float) -> Errors:
     )
     r2 = 1 - float((misses[rows] ** 2).sum() / (plain**2).sum()) if plain.any() else None
     return Errors(r2, error, (max(0.0, error - margin), error + margin), float(plain.mean()))
+
+
+def _beats_the_mean(holdout: Holdout, values: Floats) -> bool:
+    """Judged row by row, since a hard period or node is hard for both."""
+    assert isinstance(holdout.hidden, Values)
+    rows = holdout.scores.has_evidence
+    truth = holdout.hidden.values[rows]
+    gains = (truth - truth.mean()) ** 2 - (values[rows] - truth) ** 2, abs(truth - truth.mean()) - abs(values[rows] - truth)
+    return any(gain.mean() > 2.4 * gain.std() / np.sqrt(len(gain)) for gain in gains)
 
 
 def _significant(values: Floats, spread: float) -> Floats:

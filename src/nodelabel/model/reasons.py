@@ -7,12 +7,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Ints
+from nodelabel.core.labels import Known
 from nodelabel.core.targets import Values
 from nodelabel.core.wording import phrase, spoken
 from nodelabel.graph.neighbours import neighbour_votes
 from nodelabel.methods.protocol import GivesReasons
 from nodelabel.model.answers import DECIMALS, Answers
 from nodelabel.model.model import FittedModel
+from nodelabel.validation.losses import loss_for
+from nodelabel.validation.splitters import NEVER, Folds
 
 
 def reasons_for_answers(model: FittedModel, answers: Answers) -> pa.Array:
@@ -36,10 +39,8 @@ def reasons_for(model: FittedModel, rows: Ints, codes: Ints) -> pa.Array:
     if has_evidence.any():
         if isinstance(fitted, GivesReasons):
             given = fitted.reasons(model.keys[rows[has_evidence]], codes[has_evidence]).cast(pa.large_string())
-        elif isinstance(target, Values):
-            given = phrase(lambda code: f"the labels around it are {('low', 'high')[code]}", codes[has_evidence])
         else:
-            given = phrase(lambda code: f"{model.method} scores {target.classes[code]} highest", codes[has_evidence])
+            given = _counted(model, nodes[has_evidence], codes[has_evidence])
         if has_evidence.all():
             return given
         reasons = pc.replace_with_mask(reasons, has_evidence, given)
@@ -54,3 +55,17 @@ def reasons_for(model: FittedModel, rows: Ints, codes: Ints) -> pa.Array:
         is_connected = network.connected_to(target.nodes)[lacking]
     cause = has_edges.astype(np.int64) + is_connected
     return pc.replace_with_mask(reasons, ~has_evidence, phrase(lambda index: f"no evidence: {causes[index]}", cause))
+
+
+def _counted(model: FittedModel, nodes: Ints, codes: Ints) -> pa.Array:
+    """For a method without reasons of its own: the count among a node's contacts, where that backs the answer."""
+    from nodelabel.sources.contacts import CONTACTS, Contacts
+    from nodelabel.sources.source import Case, Task
+
+    target = model.target
+    task = Task(model.dataset, Folds(target, np.full(len(target), NEVER)), loss_for(target), Known(nodes))
+    if isinstance(target, Values):
+        plain = phrase(lambda code: f"the labels further out are {('low', 'high')[code]}", codes)
+    else:
+        plain = phrase(lambda code: f"{model.method} scores {spoken(target.classes[code])} highest", codes)
+    return pc.coalesce(Contacts().cite(Case(task, CONTACTS, np.arange(len(nodes)), codes)), plain)

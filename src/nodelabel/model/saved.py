@@ -87,7 +87,7 @@ class SavedModel:
         """The test that speaks for these rows, and whether to calibrate on it.
 
         Labels that are hidden now may be ones that the heads learned from. So they can show that the model has got
-        worse, but not that it has got better.
+        worse, but not that it has got better. A test with far more labels than there are now shows neither.
         """
         if not fitted.uses_labels:
             return self.without_labels, False
@@ -95,8 +95,10 @@ class SavedModel:
             return self.on_newer_nodes, True
         if target.times is None and is_testable(target):
             fresh, loss = Holdout.of(dataset.network, target, *fitted.retested()), self.trained.loss
-            if self.with_labels is None or _mean_loss(fresh, loss) > _mean_loss(self.with_labels, loss):
+            saved = self.with_labels
+            if not saved or 2 * len(target) < saved.label_count or _mean_loss(fresh, loss) > _mean_loss(saved, loss):
                 return fresh, True
+            return replace(saved, nearness=fresh.nearness, degrees=fresh.degrees), False
         return self.with_labels, False
 
 

@@ -182,8 +182,9 @@ class Ranking(Result):
                 + ", ".join(f"{own.expected_share:.0%} in the top {own.top:,}" for own in steps)
                 + "."
             )
-        hits = ", ".join(f"{own.expected_hits:,.0f} in the top {own.top:,}" for own in steps)
-        return f"Expect about {hits}. The last would be {steps[-1].expected_share:.0%} of all."
+        hits = ", ".join(f"{own.expected_hits:,.0f} of the top {own.top:,}" for own in steps)
+        share = f"{steps[-1].expected_share:.0%}"
+        return f"Expect about {hits} to be {self.target}. That would find {share} of those still unknown."
 
     def page(self) -> Page:
         from nodelabel.report.pages.ranking import ranking_page

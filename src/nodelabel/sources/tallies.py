@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.targets import Target, Values
-from nodelabel.core.wording import figure, phrase, rounded, spoken
+from nodelabel.core.wording import ON_AVERAGE, figure, phrase, rounded, spoken
 from nodelabel.sources.source import Case
 
 MOST_COLUMNS = 16  # classes that are counted in one product
@@ -42,7 +42,9 @@ def tallied(case: Case, steps: Sequence[Adjacency], sentence: Callable[[int, str
         labelled, mean = sums[:, 1].astype(np.int64), sums[:, 0] / sums[:, 1].clip(1)
         backs = (labelled > 0) & ((mean > usual) == (case.codes == 1))
         words = phrase(
-            lambda count, digits, power, links: sentence(count, f"{figure(digits, power)} on average", count, links),
+            lambda count, digits, power, links: sentence(
+                count, figure(digits, power) + ON_AVERAGE * (count > 1), count, links
+            ),
             *(column[backs] for column in (labelled, *rounded(mean), first.degrees)),
         )
     else:

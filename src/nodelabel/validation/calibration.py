@@ -68,7 +68,7 @@ class SetCalibration:
     """For several labels: a logistic regression that they all share, on each one's share and its prior."""
 
     label_shares: Floats
-    weights: tuple[float, ...] = (0.7, 0, 0.3, 0, 0)
+    weights: tuple[float, ...] = (0.7, 0, 0.3, 0, 0, 0, 0)
 
     def fit(self, shares: Floats, support: Ints, hidden: LabelSets) -> SetCalibration:
         rows, start = slice(None, None, 1 + shares.size // MOST_CELLS), np.array(self.weights)
@@ -85,4 +85,5 @@ class SetCalibration:
     def _parts(self, shares: Floats, support: Ints) -> Floats:
         logits, prior = (np.log((own + FLOOR / 2) / (1 - own + FLOOR / 2)) for own in (shares, self.label_shares))
         few = 1 / (1 + support[:, None] / 4)
-        return np.stack(np.broadcast_arrays(logits, logits * few, prior, prior * few, 1), axis=-1).astype(np.float32)
+        parts = logits, logits * few, prior, prior * few, 1, 4 * shares, 4 * shares**2
+        return np.stack(np.broadcast_arrays(*parts), axis=-1).astype(np.float32)

@@ -9,9 +9,11 @@ from nodelabel.validation.losses import softmax
 from nodelabel.validation.support import Support
 
 BY_CHANCE = 1.8  # standard errors, and more with many classes. The correction starts there, and is full after one more
+OTHER_SHIFTS = 0.015  # by how much a class's mean probability moves for other causes than the class's share
 MOST_SAMPLED = 20_000
 FEWEST_TO_COMPARE, TAIL, OUTGROWN = 50, 0.02, 0.15
 PRIOR_OFF_WHERE_UNLIKE, TEMPERING_WHERE_UNLIKE = 0.7, 0.15
+GUESSED_WHERE_FAR = 0.2  # the weight of an even guess, which keeps any confidence there below 0.9
 EVENING_ROUNDS, EVENING_STEP = 3, 0.45
 
 
@@ -32,8 +34,9 @@ def oversampled(hidden: Floats, asked: Floats) -> tuple[int, float, float]:
         return code, 1.0, 0.0
     weights = np.exp(np.linspace(-6, 0, 121))
     fits = np.log1p(np.outer(weights - 1, asked[:, code])).mean(axis=1) - np.log1p((weights - 1) * ours[code])
-    # The labels fix the class's mean probability only so well, so their number bounds what the fit is worth.
-    posterior = fits * min(len(hidden), len(asked)) - np.log(weights) ** 2 / (2 * 2.0**2)
+    # The fit is worth little with few labels, or with probabilities so flat that any other shift would move them more.
+    worth = 1 / (1 / min(len(hidden), len(asked)) + OTHER_SHIFTS**2 / (hidden[:, code].var() + 1e-9))
+    posterior = fits * worth - np.log(weights) ** 2 / (2 * 2.0**2)
     return code, float(weights[posterior.argmax()] ** strength), strength
 
 
@@ -62,7 +65,8 @@ def for_remote_nodes(probabilities: Floats, counts: Ints, support: Support) -> F
         shares = remoteness[rows] @ softmax(logits) / remoteness.sum()
         logits -= EVENING_STEP * (1 - 2 / classes) * far * np.log(shares + 0.01 / classes)
     corrected = probabilities.copy()
-    corrected[rows] = softmax(logits)
+    guessed = GUESSED_WHERE_FAR * far**4
+    corrected[rows] = (1 - guessed) * softmax(logits) + guessed / classes
     return corrected
 
 
