@@ -107,7 +107,10 @@ def _beats_the_mean(holdout: Holdout, values: Floats) -> bool:
     assert isinstance(holdout.hidden, Values)
     rows = holdout.scores.has_evidence
     truth = holdout.hidden.values[rows]
-    gains = (truth - truth.mean()) ** 2 - (values[rows] - truth) ** 2, abs(truth - truth.mean()) - abs(values[rows] - truth)
+    gains = (
+        (truth - truth.mean()) ** 2 - (values[rows] - truth) ** 2,
+        abs(truth - truth.mean()) - abs(values[rows] - truth),
+    )
     return any(gain.mean() > 2.4 * gain.std() / np.sqrt(len(gain)) for gain in gains)
 
 
