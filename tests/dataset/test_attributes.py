@@ -16,17 +16,17 @@ def numbers(attributes):
 def test_numbers_categories_and_gaps(file):
     path = file("a.csv", "age;node;city;note\n1,5;2;Rome;x\nNA;0;rome;y\n4;1;;z\n9;77;Oslo;w\n")
     dataset = nl.load(EDGES, attributes=path)
-    np.testing.assert_array_equal(numbers(dataset.attributes)[:, 0], [np.nan, 4, 1.5, np.nan])
+    np.testing.assert_array_equal(numbers(dataset.attributes)[:, 0], [np.nan, 4, 1.5, np.nan, 9])
     city = dataset.attributes["city"]
-    assert (city.levels, city.codes.tolist()) == (("Oslo", "Rome"), [1, -1, 1, -1])
+    assert (city.levels, city.codes.tolist()) == (("Oslo", "Rome"), [1, -1, 1, -1, 0])
     assert "no two nodes share a value: 'note'" in dataset.reading.notes[1]
     assert "without a row" in dataset.reading.notes[0]
 
 
 def test_row_i_of_a_matrix_is_the_node_named_i(tmp_path):
-    save_npz(tmp_path / "a.npz", csr_array(np.eye(11, 50)))
+    save_npz(tmp_path / "a.npz", csr_array(np.eye(11, 50) * np.isin(np.arange(50), [0, 2, 5, 10])))
     attributes = nl.load([(10, 2), (2, 0)], attributes=tmp_path / "a.npz").attributes
-    assert attributes["the sparse columns"].matrix.indices.tolist() == [0, 2, 10]
+    assert attributes["the sparse columns"].matrix.indices.tolist() == [0, 2, 5, 10]
 
 
 @pytest.mark.parametrize(("rare_value", "measurements"), [(3, 0), (1, 2)])

@@ -177,3 +177,20 @@ def test_what_only_the_local_reader_can_tell_apart_is_refused(spark):
         nl.network(spark.createDataFrame(pa.table({"user_id": [1], "item_id": [1], "time": [1.7e9]})))
     with pytest.raises(nl.InputError, match="one name a row"):
         nl.cooccur(spark.createDataFrame(pa.table({"paper": [1], "authors": ["Oak; Yew"]})))
+
+
+@pytest.mark.parametrize("timed", [False, True])
+def test_from_a_log_on_spark_to_predictions(spark, cli, tmp_path, timed):
+    rng = np.random.default_rng(0)
+    customer = rng.integers(60, size=900)
+    log = {"customer": [f"c{n}" for n in customer], "shop": [f"s{n}" for n in customer % 2 * 4 + rng.integers(6, size=900)]}
+    log |= {"time": 1_700_000_000 + 3600 * np.arange(900), "type": rng.choice(["web", "till"], 900)}
+    csv.write_csv(pa.table(log | {"amount": rng.integers(1, 90, 900)}), tmp_path / "log.csv")
+    days = ["2023-12-01", "2023-12-10", "2023-12-20"][: 3 if timed else 1]
+    rows = [f"c{n},{n % 2 if n < 40 or day != days[-1] else ''},{day}" for n in range(60) for day in days]
+    (tmp_path / "labels.csv").write_text("\n".join(["node,label,day", *rows]))
+    verb = ["rank", "--target", "1", "--label-time-column", "day"] if timed else ["predict"]
+    here = cli(*verb, tmp_path / "log.csv", tmp_path / "labels.csv")
+    there = cli(*verb, (tmp_path / "log.csv").as_uri(), tmp_path / "labels.csv", "--engine", "spark")
+    assert there.status == 0, there.err
+    assert there.out == here.out and len(here.out.splitlines()) == 21

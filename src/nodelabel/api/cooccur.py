@@ -20,9 +20,10 @@ from nodelabel.io.table import Table
 from nodelabel.io.transactions import DROPPED
 from nodelabel.records.counts import count_on_engine
 from nodelabel.records.counts_in_memory import count_in_memory
-from nodelabel.records.engine import Frame, is_spark_frame, open_engine
+from nodelabel.records.engine import is_spark_frame, open_engine
 from nodelabel.records.linking import Linked, link
 from nodelabel.records.mentions import Columns, Mentions, read_mentions
+from nodelabel.records.protocol import Frame
 from nodelabel.records.tags import tag_table
 from nodelabel.records.thresholds import Settings
 from nodelabel.results.labelled_network import LabelledNetwork, network_fields

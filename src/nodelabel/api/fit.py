@@ -65,7 +65,10 @@ class Model:
         if data is not None:
             saved = self._portable()
             model = saved.applied(
-                *load_for_model(data, labels, options, saved.schema.no_labels, saved.schema.directed), seed
+                *load_for_model(
+                    data, labels, options, saved.schema.no_labels, saved.schema.directed, saved.schema.kinds
+                ),
+                seed,
             )
         elif self._fitted is None or labels is not None or options:
             raise InputError("Give the network to predict in as `data`.")

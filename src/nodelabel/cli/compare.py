@@ -72,7 +72,7 @@ def command(
     from nodelabel.study.paper_table import SUFFIXES
     from nodelabel.study.plan import read_plan
 
-    inputs = [data, labels, *(settings[name] for name in ("attributes", "aliases", "split", "groups"))]
+    inputs = [data, labels, settings["split"], settings["groups"], *options.files_read(settings)]
     if study:
         plan = read_plan(user_path(study))
         inputs = [*plan.inputs()]

@@ -45,6 +45,6 @@ def command(
             result.overview.notes += [*write_table(result.review, review), f"Wrote the review of aliases to {review}."]
         return result
 
-    inputs = [data, labels, settings["attributes"], settings["aliases"]]
+    inputs = [data, labels, *options.files_read(settings)]
     check_destinations([review, None if out == "-" else out, report], inputs)
     deliver(compute, inputs=inputs, out=out, as_json=as_json, report=report)

@@ -59,7 +59,7 @@ def command(
       nodelabel embed tomorrow.csv --space space.parquet
     """
     settings |= _as_options(params)
-    inputs = [data, labels, settings["space"], settings["attributes"], settings["aliases"]]
+    inputs = [data, labels, settings["space"], *options.files_read(settings)]
     check_destinations([out, report, save], inputs)
 
     def compute() -> Result:

@@ -1,5 +1,6 @@
 """Options that several commands share. Their values are the API's keyword arguments."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -26,6 +27,21 @@ def _parse_params(context: click.Context, option: click.Parameter, settings: tup
     if malformed := [setting for setting in settings if "=" not in setting]:
         raise click.BadParameter(f"{malformed[0]!r} is not of the form [METHOD.]NAME=VALUE.")
     return dict(setting.split("=", 1) for setting in settings)
+
+
+def _named_files(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[Any] | None:
+    """A file may be called year=2024 itself."""
+    files: list[Any] = []
+    for text in given:
+        name, _, path = text.partition("=")
+        files.append({name: path} if path and os.path.exists(path) and not os.path.exists(text) else text)  # noqa: PTH110
+    return files or None
+
+
+def files_read(settings: dict[str, Any]) -> list[Any]:
+    """Those that the reading options name, which no output may replace."""
+    listed = [file for name in ("attributes", "edges") for file in settings[name] or ()]
+    return [settings["aliases"], *(next(iter(file.values())) if isinstance(file, dict) else file for file in listed)]
 
 
 def not_a_dash(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
@@ -80,5 +96,21 @@ labelling = combine(
     click.option(
         "--task", type=click.Choice(["classes", "multilabel", "numeric"]), help="What a label is, if that is unclear."
     ),
-    click.option("--attributes", metavar="FILE", help="Node attributes: a table, or a sparse .npz."),
+    click.option(
+        "--attributes",
+        metavar="FILE",
+        multiple=True,
+        callback=_named_files,
+        help="Node attributes: a table, or a sparse .npz. Repeat it for each kind of node.",
+    ),
+    click.option(
+        "--edges",
+        metavar="[NAME=]FILE",
+        multiple=True,
+        callback=_named_files,
+        help="One more table of edges, as a relation of its own. It may be repeated.",
+    ),
+    click.option(
+        "--link-by", metavar="A,B,C", help="DATA is a table of nodes, linked by shared values in these columns."
+    ),
 )

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 @click.option("--audit", is_flag=True, help="Instead, list the known labels likeliest to be wrong.")
 @click.option("--suggest", type=click.IntRange(1), metavar="K", help="Instead, list the K nodes to label next.")
 @options.combine(options.out, options.report, options.as_json, options.seed, options.params)
-@options.combine(options.labelling, options.reading)
+@options.combine(options.labelling, options.reading, options.engine)
 def command(
     data: str,
     labels: str | None,
@@ -51,8 +51,8 @@ def command(
 ) -> None:
     """Give each unlabelled node a label, confidence and reason.
 
-    DATA is an edge table, a graph file, a transaction table or mail. LABELS is a table with a node and a label
-    column; a graph file may hold the labels itself.
+    DATA is an edge table, a graph file, a transaction table, mail, a database or, with --link-by, a table of nodes.
+    LABELS is a table with a node and a label column; DATA may also hold the labels itself.
     """
     instead = (explain is not None) + audit + (suggest is not None)
     if instead > 1:
@@ -67,7 +67,7 @@ def command(
             return result.explain(explain)
         return result.audit() if audit else result.suggest(suggest) if suggest else result
 
-    inputs = [data, labels, settings["attributes"], settings["aliases"], settings["model"]]
+    inputs = [data, labels, *options.files_read(settings), settings["model"]]
     check_destinations([None if out == "-" else out, report, settings["save"], settings["export_features"]], inputs)
     graph_formats = () if instead else (".graphml", ".gexf")
     deliver(compute, inputs=inputs, out=out, as_json=as_json, report=report, more_formats=graph_formats)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import zipfile
+from collections import Counter
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,7 +15,8 @@ import pyarrow.compute as pc
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.columns import Category, Column, Counts, Numeric, Text
 from nodelabel.core.errors import InputError, examples
-from nodelabel.dataset.dataset import Dataset
+from nodelabel.dataset.dataset import Dataset, NodeTable
+from nodelabel.dataset.growth import with_nodes
 from nodelabel.dataset.nodes import (
     NODE_NAMES,
     find_nodes,
@@ -23,14 +26,16 @@ from nodelabel.dataset.nodes import (
     read_node_table,
     reading_notes,
 )
-from nodelabel.dataset.options import ReadOptions, Source
+from nodelabel.dataset.options import ReadOptions, Source, several
+from nodelabel.io.columns.kinds import singular
 from nodelabel.io.columns.sample import holds_dates
 from nodelabel.io.dates import UNREAD, DateError, read_times
+from nodelabel.io.formats.file_sets import stacked
 from nodelabel.io.formats.frames import library_of
 from nodelabel.io.formats.text import check_expansion
 from nodelabel.io.paths import user_path
 from nodelabel.io.spellings import group_spellings
-from nodelabel.io.table import Table
+from nodelabel.io.table import Table, name_key
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -43,21 +48,83 @@ _CODE = r"\d[-)] ?\d|\d\+$|^\d+(\.\d+)+\.\d\d?$"  # such as 555-0101, 65+ and 10
 _SEVERAL_WORDS = r"\pL[\pM\d]*[\s\pP]*[\s,;|][\s\pP]*\pL|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{3}"
 
 
-def read_attributes(source: Source, dataset: Dataset, options: ReadOptions) -> dict[str, Column]:
-    """Adds what it leaves out to the dataset's notes."""
+def read_attributes(sources: Source, dataset: Dataset, options: ReadOptions) -> Dataset:
+    """With the columns of one or several tables, and with a node for each of their rows."""
+    dataset = dataset.with_reading(replace(dataset.reading, notes=list(dataset.reading.notes)))
+    tables: list[NodeTable] = []
+    for name, source in several(sources):
+        own = _read(name, source, dataset, options)
+        dataset, nodes = _with_rows_of(own, dataset)
+        if own.kind is None and dataset.kinds:
+            own = replace(own, kind=dataset.kinds.names[np.bincount(dataset.kinds.codes[nodes[nodes >= 0]]).argmax()])
+        alike = [other for other in tables if (other.kind, {*other.table.columns}) == (own.kind, {*own.table.columns})]
+        if alike and own.matrix is None:  # more rows of the same table
+            own = replace(own, table=stacked([alike[0].table, own.table]))
+            tables.remove(alike[0])
+        tables.append(own)
+    return with_attributes(dataset, tables, options)
+
+
+def with_attributes(dataset: Dataset, tables: list[NodeTable], options: ReadOptions) -> Dataset:
+    """Where two tables have a column of one name, each gets its kind or its table in brackets."""
+    found = [_columns_of(own, dataset, options) for own in tables]
+    uses = Counter(name for columns in (dataset.attributes or {}, *found) for name in columns)
+    attributes = dict(dataset.attributes or {})
+    for place, (own, columns) in enumerate(zip(tables, found, strict=True), 1):
+        for name, column in columns.items():
+            names = [name] * (uses[name] == 1) + [f"{name} ({mark})" for mark in (own.kind, own.name, place) if mark]
+            attributes[next(name for name in names if name not in attributes)] = column
+    return replace(dataset, attributes=attributes or None, tables=(*dataset.tables, *tables))
+
+
+def _read(name: str | None, source: Source, dataset: Dataset, options: ReadOptions) -> NodeTable:
+    kinds = {name_key(kind): kind for kind in (dataset.kinds.names if dataset.kinds else ())}
+    kind, title = kinds.get(name_key(name or "")) or kinds.get(name_key(singular(name or ""))), "the attributes"
     if isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".npz"):
-        return _from_matrix(_read_npz(user_path(source)), os.fspath(source), dataset)
+        source, title = _read_npz(user_path(source)), os.fspath(source)
     if isinstance(source, np.ndarray) or "scipy" in library_of(source):
-        return _from_matrix(source, "the attributes", dataset)
+        if source.ndim != 2 or source.dtype.kind not in "biuf":
+            raise InputError(f"{title} must be a matrix of numbers with one row for each node. Otherwise give a table.")
+        rows = Table(title, pa.table({"node": np.arange(source.shape[0])}))
+        return NodeTable(name or "", rows, "node", kind, is_data=False, matrix=source)
     if "pandas" in library_of(source) and source.ndim == 1:
         source = source.to_frame(str(source.name or "value"))
     how = {"header": True, "decimal": options.get("decimal"), "encoding": options.get("encoding")}
-    table = read_node_table(source, dataset, NODE_NAMES, "the attributes", **how)
+    table = read_node_table(source, dataset, NODE_NAMES, title, **how)
     dataset.reading.notes += reading_notes(table)
+    if not len(table):
+        raise InputError(f"{table.name} has no rows. Check that it is the right file.")
     chosen = options.get("node_column")
-    return table_columns(
-        table, node_column(table, dataset, chosen if chosen in table.columns else None), dataset, options
-    )
+    key = node_column(table, dataset, chosen if chosen in table.columns else None)
+    return NodeTable(name or "", table, key, kind, is_data=False)
+
+
+def _with_rows_of(own: NodeTable, dataset: Dataset) -> tuple[Dataset, Ints]:
+    """A row of zeros in a matrix may only fill a gap in the numbering, so it makes no node."""
+    ids, _ = network_ids(own.table, own.key, dataset, own.kind)
+    if not ((nodes := find_nodes(dataset, ids)) >= 0).any():
+        shown = examples(ids[:4].to_pylist()) if own.matrix is None else "the row numbers 0, 1, 2, ..."
+        raise InputError(
+            f"No node of the network is in {own.table.name}. That has {shown}, and {dataset.reading.name} has "
+            f"{examples(dataset.network.ids[:4].to_pylist())}. Give a table whose node column spells them alike."
+        )
+    is_filled = None if own.matrix is None or nodes.min() >= 0 else np.ravel((own.matrix != 0).sum(axis=1)) > 0
+    return with_nodes(dataset, ids, nodes, is_filled)
+
+
+def _columns_of(own: NodeTable, dataset: Dataset, options: ReadOptions) -> dict[str, Column]:
+    table = own.table
+    names = [name for name in table.columns if name not in (own.key, *own.held_out) and not is_row_index(table, name)]
+    if own.is_data and not names and own.matrix is None:
+        return {}
+    nodes = find_nodes(dataset, network_ids(table, own.key, dataset, own.kind)[0])
+    rows = _row_of_each_node(nodes, table.name, dataset)
+    if own.matrix is not None:
+        return _from_matrix(own.matrix, table.name, rows)
+    columns = _table_columns(table, names, nodes, rows, dataset, options)
+    if not columns and not own.is_data:
+        raise InputError(f"{table.name} has no attribute that two nodes share or that is a number. Check the file.")
+    return columns
 
 
 def _read_npz(path: str | os.PathLike[str]) -> csr_array:
@@ -77,14 +144,10 @@ def _read_npz(path: str | os.PathLike[str]) -> csr_array:
     return matrix
 
 
-def _from_matrix(source: Source, name: str, dataset: Dataset) -> dict[str, Column]:
-    """Row i describes the node whose id is i."""
+def _from_matrix(source: Source, name: str, rows: Ints) -> dict[str, Column]:
+    """Row `rows[i]` describes node i."""
     from scipy.sparse import csr_array
 
-    if source.ndim != 2 or source.dtype.kind not in "biuf":
-        raise InputError(f"{name} must be a matrix of numbers with one row for each node. Otherwise give a table.")
-    nodes = find_nodes(dataset, pa.array(np.arange(source.shape[0])).cast(pa.large_string()))
-    rows = _row_of_each_node(nodes, name, "the row numbers 0, 1, 2, ...", dataset)
     names = [f"attribute {column}" for column in range(source.shape[1])]
     if np.isinf(source if isinstance(source, np.ndarray) else (source := csr_array(source)).data).any():
         raise InputError(f"{name} holds an infinite value. Replace it with a number, or NaN for missing.")
@@ -112,27 +175,29 @@ def _measurements_and_counts(matrix: csr_array, names: list[str], rows: Ints) ->
     return columns
 
 
-def table_columns(table: Table, node: str, dataset: Dataset, options: ReadOptions) -> dict[str, Column]:
-    """Each column but `node`, as numbers, categories or text. Those that can tell nothing are named in the notes."""
-    if not len(table):
-        raise InputError(f"{table.name} has no rows. Check that it is the right file.")
-    ids, _ = network_ids(table, node, dataset)
-    nodes = find_nodes(dataset, ids)
-    rows = _row_of_each_node(nodes, table.name, examples(ids[:4].to_pylist()), dataset)
+def _table_columns(
+    table: Table, names: list[str], nodes: Ints, rows: Ints, dataset: Dataset, options: ReadOptions
+) -> dict[str, Column]:
+    """Each as numbers, categories or text. Those that can tell nothing are named in the notes."""
     first = np.where(nodes >= 0, rows[nodes], np.arange(len(nodes)))
     repeats = np.flatnonzero(first != np.arange(len(nodes)))
     numbers: dict[str, Floats] = {}
     columns: dict[str, Column] = {}
     unshared = []
     values: np.ndarray | None
-    for name in table.columns:
-        if name == node or is_row_index(table, name):
-            continue
+    if odd := [
+        name for name in names if pa.types.is_nested(kind := table.arrow[name].type) or pa.types.is_binary(kind)
+    ]:
+        dataset.reading.notes.append(f"Unused attributes, which hold lists or raw bytes: {examples(odd, 8)}.")
+    for name in (name for name in names if name not in odd):
         if (values := _measurements(table, name, dataset, options)) is not None:
             numbers[name] = values
         elif _is_free_text(text := table.text(name)):
             values = np.asarray(pc.rank(text, tiebreaker="min")) if len(repeats) else first
             columns[name] = Text(text.combine_chunks().take(pa.array(rows, mask=rows < 0)).fill_null(""))
+        elif not len(repeats) and len(pc.utf8_lower(text).unique()) == len(text):  # quicker than grouping them all
+            unshared.append(name)
+            continue
         else:
             values, levels = group_spellings(text)
             columns[name] = category = _category(values, levels, rows)
@@ -145,8 +210,6 @@ def table_columns(table: Table, node: str, dataset: Dataset, options: ReadOption
     columns = _numeric_columns(numbers, rows) | {name: columns[name] for name in columns if name not in unshared}
     for name in filter(lambda name: name in columns and _is_dated(table, name), numbers):
         columns[name] = Numeric(columns[name].as_numbers(), is_date=True)
-    if not columns:
-        raise InputError(f"{table.name} has no attribute that two nodes share or that is a number. Check the file.")
     if unshared:
         dataset.reading.notes.append(
             f"Unused attributes, of which no two nodes share a value: {examples(unshared, 8)}."
@@ -224,13 +287,8 @@ def _times(table: Table, column: str, options: ReadOptions) -> Floats:
     return np.where(utc == UNREAD, np.nan, utc)
 
 
-def _row_of_each_node(nodes: Ints, name: str, ids: str, dataset: Dataset) -> Ints:
+def _row_of_each_node(nodes: Ints, name: str, dataset: Dataset) -> Ints:
     matched = np.flatnonzero(nodes >= 0)[::-1]
-    if not len(matched):
-        raise InputError(
-            f"No node of the network is in {name}. That has {ids}, and {dataset.reading.name} has "
-            f"{examples(dataset.network.ids[:4].to_pylist())}. Give a table whose node column spells them alike."
-        )
     rows = np.full(dataset.network.size, -1)
     rows[nodes[matched]] = matched
     if lacking := int(((rows < 0) & dataset.same_kind_as(nodes[matched])).sum()):

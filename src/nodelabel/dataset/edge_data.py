@@ -35,10 +35,28 @@ from nodelabel.io.spellings import differing_in_case, encoding_notes
 from nodelabel.io.transactions import DROPPED
 
 
-def read_network(data: Source, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
+def read_network(data: Source, options: ReadOptions, aliases: dict[str, str], *, as_part: bool = False) -> Dataset:
+    """`as_part` of a larger graph, it always has its `relations`, and ends that share no id are taken for two kinds."""
+    read = _read(data, options)
+    if isinstance(
+        read, GraphFile
+    ):  # a node's second name becomes an alias, so that labels and attributes may use either
+        node_of = read.other_names
+        aliases = {node_of.get(old, old): node_of.get(new, new) for old, new in aliases.items()}
+        dataset = _from_edges(read, options, aliases, as_part)
+        return replace(dataset, aliases={name: aliases.get(node, node) for name, node in node_of.items()} | aliases)
+    if isinstance(read, EdgeList):
+        return _from_edges(read, options, aliases, as_part)
+    with logs.open_log(read, options, aliases, keep_engine=True) as log:
+        return log.dataset(one_kind=options.get("two_mode") is False, as_part=as_part)
+
+
+def _read(data: Source, options: ReadOptions) -> Source:
+    """An EdgeList, or else a log as `open_log` takes it."""
     weight = options.get("weight_column")
-    if is_slack_export(data):
-        return logs.load_log(data, options, aliases)
+    is_for_spark = options.get("engine") == "spark" or options.get("master")
+    if is_slack_export(data) or (is_for_spark and isinstance(data, str) and "://" in data):
+        return data
     if files := file_set(data):
         if len(files.parts) > 1 and is_mail(files.parts[0]):
             raise InputError(f"{files.name} is mail in several files. Give the folder that holds them.")
@@ -47,15 +65,15 @@ def read_network(data: Source, options: ReadOptions, aliases: dict[str, str]) ->
         data = user_path(data)
         is_table = any(options.get(name) for name in ("source_column", "target_column", "layout"))
         if graph := read_graph_file(data, weight, options.get("encoding"), by_suffix=not is_table):
-            return _from_graph_file(graph, options, aliases)
+            return graph
         if is_mail(data):
-            return logs.load_log(data, options, aliases)
+            return data
     elif "pyspark" in library_of(data):
-        return logs.load_log(data, options, aliases)
+        return data
     elif graph := from_document("the graph", data, weight):
-        return _from_graph_file(graph, options, aliases)
+        return graph
     elif edges := edges_from_object(data, weight, options.get("relation_column")):
-        return _from_edges(replace(edges, kind="matrix" if hasattr(data, "tocoo") else "graph"), options, aliases)
+        return replace(edges, kind="matrix" if hasattr(data, "tocoo") else "graph")
     expect_kernels()
     table = read_data_table(data, options, "the edges")
     if isinstance(data, Mapping) or table.name.lower().endswith(".json"):
@@ -63,23 +81,15 @@ def read_network(data: Source, options: ReadOptions, aliases: dict[str, str]) ->
     with progress("Numbering nodes"):
         edges = edges_unless_log(table, options)
     if edges is None:
-        return logs.load_log(table, options, aliases)
+        return table
     del table
     pa.default_memory_pool().release_unused()
-    return _from_edges(edges, options, aliases)
+    return edges
 
 
-def _from_graph_file(graph: GraphFile, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
-    """A node's second name in the file becomes an alias, so that labels and attributes may use either."""
-    node_of = graph.other_names
-    aliases = {node_of.get(old, old): node_of.get(new, new) for old, new in aliases.items()}
-    dataset = _from_edges(graph, options, aliases)
-    return replace(dataset, aliases={name: aliases.get(node, node) for name, node in node_of.items()} | aliases)
-
-
-def _from_edges(edges: EdgeList, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
+def _from_edges(edges: EdgeList, options: ReadOptions, aliases: dict[str, str], as_part: bool) -> Dataset:
     for option in ("since", "until", "min_messages"):
-        if options.get(option) is not None:
+        if options.get(option) is not None and not (as_part and options.get("edges") is None):
             raise InputError(f"`{option}` needs a log or mail, and {edges.name} has no time column.")
     if options.get("engine") == "spark" or options.get("master"):
         raise InputError(f"Spark runs the logic of a log's records, and {edges.name} has no time column. Leave it out.")
@@ -111,7 +121,9 @@ def _from_edges(edges: EdgeList, options: ReadOptions, aliases: dict[str, str]) 
     with progress("Building the network"):
         network = Network.from_edges(ids, source, target, weight, directed=directed)
 
-    kinds = None
+    kinds, sides = None, edges.sides
+    if as_part and sides and not sides.differ and not np.isin(source, target).any():
+        edges = replace(edges, sides=replace(sides, differ=True))
     if options.get("two_mode") is not False:
         kinds = by_attribute(node_table, network, options.get("label_column")) if node_table else None
         kinds = kinds or find_kinds(network, edges.sides, lambda: _standing(network.size, named_apart))
@@ -126,7 +138,7 @@ def _from_edges(edges: EdgeList, options: ReadOptions, aliases: dict[str, str]) 
     notes = [*encoding_notes(edges.name, edges.encoding, ids), *edges.notes, *differing_in_case(ids)]
     reading = Reading(edges.name, edges.kind, counts, notes + relation_notes(relations), edges.columns)
     reading.encoding = options.get("encoding")
-    says_more = kinds or relations[1:] or is_signed or edges.values
+    says_more = as_part or kinds or relations[1:] or is_signed or edges.values
     dataset = Dataset(
         network, None, None, aliases, reading, node_table, relations=tuple(relations) if says_more else ()
     )

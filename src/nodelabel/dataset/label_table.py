@@ -35,6 +35,8 @@ class LabelTable:
     labels: list[str]  # none in a plain list of nodes
     time: str | None
     notes: list[str]
+    kind: str | None = None  # of the nodes, where that is known
+    is_own: bool = False  # a table of DATA, in which an empty label asks for nothing in particular
 
 
 def read_label_table(
@@ -63,6 +65,8 @@ def read_label_table(
 
 
 def _as_table(source: Source, dataset: Dataset, options: ReadOptions, list_ok: bool) -> Table:
+    if "torch" in library_of(source):
+        source = source.detach().cpu().numpy()
     is_series = "pandas" in library_of(source) and source.ndim == 1 and hasattr(source, "index")
     if isinstance(source, Mapping) and (pairs := _from_mapping(source, dataset)):
         return pairs
@@ -79,7 +83,7 @@ def _as_table(source: Source, dataset: Dataset, options: ReadOptions, list_ok: b
         and len(source)
         and not isinstance(source[0], tuple | list | dict | np.ndarray)
     )
-    if is_flat and dataset.reading.kind == "matrix" and len(source) == dataset.network.size:
+    if is_flat and dataset.reading.kind in ("matrix", "PyG graph") and len(source) == dataset.network.size:
         return _from_pairs(np.arange(len(source)), source)
     encoding = options.get("encoding") or dataset.reading.encoding
     words = HEADER_WORDS | {name_key(options.get("label_time_column") or "label")}

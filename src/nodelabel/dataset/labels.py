@@ -19,6 +19,7 @@ from nodelabel.dataset.label_table import LabelTable, read_label_table
 from nodelabel.dataset.naming import with_kinds_settled, with_plain_ids
 from nodelabel.dataset.nodes import find_nodes, network_ids, reading_notes
 from nodelabel.dataset.options import ReadOptions, Source
+from nodelabel.dataset.own_labels import own_labels, without_labels
 from nodelabel.io.columns.names import says_time
 from nodelabel.io.columns.sample import holds_dates
 from nodelabel.io.dates import SECOND, UNREAD, DateError, read_times
@@ -33,10 +34,15 @@ def read_labels(
 ) -> tuple[Dataset, Target]:
     """The labels, and the dataset with the nodes that they ask for and the account of reading them.
 
-    With `list_ok`, a plain list of ids is one class. With `none_ok`, the table may only ask.
+    Without a `source`, they are a column of the nodes. With `list_ok`, a plain list of ids is one class.
+    With `none_ok`, the table may only ask.
     """
-    found = read_label_table(source, dataset, options, list_ok=list_ok, may_only_ask=none_ok)
-    table, (ids, kind) = found.table, network_ids(found.table, found.node, dataset)
+    if source is None:
+        found = own_labels(dataset, options)
+    else:
+        found = read_label_table(source, dataset, options, list_ok=list_ok, may_only_ask=none_ok)
+    dataset = without_labels(dataset, found.labels, in_attributes=found.is_own)
+    table, (ids, kind) = found.table, network_ids(found.table, found.node, dataset, found.kind)
     cells = _cells(found, ids, options, is_list=not none_ok)
     is_named = np.asarray(pc.not_equal(ids, ""))
     if (nameless := cells.is_known & ~is_named).any():
@@ -68,7 +74,8 @@ def read_labels(
     place = np.append(np.where(is_known, is_known.cumsum() - 1, -1), -1)[place]
     target = _target(found, cells, rows[is_known], place[cells.rows])
     counts = dataset.reading.counts | {"labels": len(target), "labels_not_in_network": len(absent)}
-    reading = replace(dataset.reading, counts=counts, notes=dataset.reading.notes + notes, asked=rows[~is_known])
+    asked = None if found.is_own and not found.time else rows[~is_known]
+    reading = replace(dataset.reading, counts=counts, notes=dataset.reading.notes + notes, asked=asked)
     return with_plain_ids(with_kinds_settled(dataset.with_reading(reading), target), [kind or ""]), target
 
 

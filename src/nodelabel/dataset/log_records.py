@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.core.graph import Features, Relation, Window
-from nodelabel.dataset.relations import by_sign
+from nodelabel.dataset.relations import by_sign, flattened
 from nodelabel.io.transactions import Transactions
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ class LogRecords:
     min_messages: int
     nodes: Ints | None = None
     unused: frozenset[str] = frozenset()  # columns that give no features
+    beside: tuple[Relation, ...] = ()  # from other tables, between the log's own numbers
 
     def restrict(self, ids: pa.Array | None, window: Window | None) -> LogRecords:
         from nodelabel.records.deliveries import overlap
@@ -46,7 +47,10 @@ class LogRecords:
 
         with self.opened(deliveries) as deliveries:
             edges = sociomatrix(deliveries, directed=self.directed, min_messages=self.min_messages, damped=True)
-        return self._among(ids, *edges)
+        if not self.beside:
+            return self._among(ids, *edges)
+        own = Relation("", *edges, self.directed).among(self._places(ids))
+        return flattened(ids, [own, *self._beside(ids)], self.directed)
 
     def layers(self, ids: pa.Array) -> list[Network]:
         from nodelabel.records.sociomatrix import pairs_by_audience
@@ -83,7 +87,18 @@ class LogRecords:
         from nodelabel.records.timeline import timeline
 
         with self.opened() as deliveries:
-            return tuple(relation.among(self._places(ids)) for relation in timeline(deliveries, self.directed))
+            own = [relation.among(self._places(ids)) for relation in timeline(deliveries, self.directed)]
+        return (*own, *self._beside(ids))
+
+    def within(self, ids: pa.Array, own_ids: pa.Array, number: Ints, beside: list[Relation]) -> LogRecords:
+        """As part of a graph of `ids` that has more relations, and in which `own_ids[i]` is the node `number[i]`."""
+        names = pc.coalesce(
+            ids.take(pa.array(number, mask=number < 0)).take(pc.index_in(self.log.ids, own_ids)), self.log.ids
+        )
+        names = pa.concat_arrays([names, ids.filter(pc.invert(pc.is_in(ids, names)))])
+        nodes = None if self.nodes is None else np.append(self.nodes, np.arange(len(self.log.ids), len(names)))
+        wider = replace(self, log=replace(self.log, ids=names), nodes=nodes)
+        return replace(wider, beside=tuple(relation.among(wider._numbers(ids)) for relation in beside))
 
     def all_relations(self, ids: pa.Array, signed: str | None) -> Iterator[Relation]:
         """With the records that have no time too, and with those apart that are negative in the column `signed`."""
@@ -109,6 +124,12 @@ class LogRecords:
             return
         with engine_for(self.log.rows) as engine:
             yield Deliveries(engine, self.log, self.survey, self.window, self.nodes)
+
+    def _beside(self, ids: pa.Array) -> Iterator[Relation]:
+        for relation in self.beside:
+            used = {name: values for name, values in relation.columns.items() if name not in self.unused}
+            window = None if self.window == (None, None) else self.window
+            yield replace(relation, columns=used).among(self._places(ids), window)
 
     def _among(self, ids: pa.Array, source: Ints, target: Ints, weight: Floats) -> Network:
         """The network of `ids`, from edges between the log's own numbers."""

@@ -29,12 +29,6 @@ if TYPE_CHECKING:
     from nodelabel.records.deliveries import Deliveries, Survey
 
 
-def load_log(data: Source, options: ReadOptions, aliases: dict[str, str]) -> Dataset:
-    """From whatever `open_log` takes."""
-    with open_log(data, options, aliases) as log:
-        return log.dataset(one_kind=options.get("two_mode") is False)
-
-
 @dataclass(frozen=True, eq=False)
 class OpenLog:
     """A log on a running engine."""
@@ -46,7 +40,7 @@ class OpenLog:
     aliases: dict[str, str]
     reading: Reading
 
-    def dataset(self, *, one_kind: bool = False) -> Dataset:
+    def dataset(self, *, one_kind: bool = False, as_part: bool = False) -> Dataset:
         from nodelabel.records.timeline import signed_column
 
         log, records, ids = self.records.log, self.records, self.with_lists
@@ -58,7 +52,7 @@ class OpenLog:
         else:
             kinds = find_kinds(network, log.sides, self._standing)
         signed = signed_column(self.deliveries)
-        says_more = kinds or signed or (log.kinds[1:] and log.kinds != MAIL_KINDS)
+        says_more = as_part or kinds or signed or (log.kinds[1:] and log.kinds != MAIL_KINDS)
         relations = Deferred(lambda: records.all_relations(ids, signed)) if says_more else ()
         return with_kinds(
             Dataset(network, None, records, self.aliases, self.reading, relations=relations), kinds, log.sides
@@ -79,14 +73,21 @@ class OpenLog:
 
 
 @contextmanager
-def open_log(data: Source, options: ReadOptions, aliases: dict[str, str] | None = None) -> Iterator[OpenLog]:
-    """Start the engine on a table, mail, a Spark DataFrame or a Dataset that was loaded from one of them."""
+def open_log(
+    data: Source, options: ReadOptions, aliases: dict[str, str] | None = None, *, keep_engine: bool = False
+) -> Iterator[OpenLog]:
+    """Start the engine on a table, mail, a Spark DataFrame or a Dataset that was loaded from one of them.
+
+    With `keep_engine`, records that lie on Spark can still be used after the block.
+    """
     from nodelabel.dataset.aliases import load_aliases
     from nodelabel.io.dates import read_bound
     from nodelabel.records.deliveries import Deliveries, survey_log
     from nodelabel.records.engine import engine_for, is_spark_frame, wants_spark
 
     refuse_unknown(options)
+    if not keep_engine and (several := [name for name in ("edges", "link_by") if options.get(name) is not None]):
+        raise InputError(f"This command reads one log, so `{several[0]}` cannot apply. Leave it out.")
     if isinstance(data, Dataset):
         refuse_once_loaded(options)
         if not isinstance(data.records, LogRecords):
@@ -109,7 +110,7 @@ def open_log(data: Source, options: ReadOptions, aliases: dict[str, str] | None 
     if not wants_spark(engine_name, master):
         in_background(lambda: import_module("duckdb"))
     local = None if remote else _read(data, options, aliases)
-    with engine_for(data, engine_name, master) as engine:
+    with engine_for(data, engine_name, master, lasting=keep_engine and remote) as engine:
         if local is None:
             from nodelabel.records.spark_log import read_spark_log
 

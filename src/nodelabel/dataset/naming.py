@@ -28,6 +28,10 @@ def kind_notes(kinds: Kinds | None) -> list[str]:
     return [f"{_KINDS}{shown}. Only those with labels get answers. If all are one kind, use `two_mode=False`."]
 
 
+def without_kind_notes(notes: list[str]) -> list[str]:
+    return [note for note in notes if not note.startswith((_KINDS, "The kinds share ids"))]
+
+
 def with_kinds(dataset: Dataset, kinds: Kinds | None, sides: Sides | None = None) -> Dataset:
     """With its kinds in the summary. The ids keep the prefixes that reading gave them only if they need them."""
     ids, reading = dataset.network.ids, dataset.reading
@@ -37,7 +41,8 @@ def with_kinds(dataset: Dataset, kinds: Kinds | None, sides: Sides | None = None
         prefixed = kinds.names * all(
             first.startswith(f"{name}:") for first, name in zip(firsts, kinds.names, strict=True)
         )
-    reading = replace(reading, prefixed=prefixed, notes=reading.notes + kind_notes(kinds))
+    is_made = reading.has_made_prefixes or bool(sides and sides.prefixed)
+    reading = replace(reading, prefixed=prefixed, has_made_prefixes=is_made, notes=reading.notes + kind_notes(kinds))
     dataset = replace(dataset, kinds=kinds, reading=reading)
     if sides and sides.prefixed and (dataset := with_plain_ids(dataset, prefixed)).reading.prefixed:
         reading.notes.append(
@@ -82,7 +87,7 @@ def with_kinds_settled(dataset: Dataset, labelled: Known) -> Dataset:
     first, *rest = np.flatnonzero(np.bincount(kinds.codes[named]))
     if rest:
         kinds = in_order(np.where(np.isin(kinds.codes, rest), first, kinds.codes), kinds.names, guessed=True)
-        notes = [note for note in reading.notes if not note.startswith(_KINDS)] + kind_notes(kinds)
+        notes = without_kind_notes(reading.notes) + kind_notes(kinds)
         return replace(dataset, kinds=kinds, reading=replace(reading, notes=notes))
     is_labelled_kind = kinds.codes == first
     if labelled.times is None and is_labelled_kind.sum() == len(labelled) and not dataset.attributes:

@@ -19,7 +19,7 @@ from nodelabel.io.formats.frames import library_of
 from nodelabel.io.formats.tables import FRAME_INDEX, read_table
 from nodelabel.io.ids import number_ids
 from nodelabel.io.spellings import encoding_notes
-from nodelabel.io.table import Table, name_key
+from nodelabel.io.table import ENDS_IN_ID, Table, name_key
 
 _NAMES_BY_CERTAINTY = (
     {"node", "nodeid"},
@@ -119,6 +119,10 @@ def node_column(table: Table, dataset: Dataset, chosen: str | None, other_than: 
             return next((column for column in (found, *rivals) if _nodes_named(table, column, dataset)), found)
     rest = [column for column in table.columns if column != other_than]
     matches = {column: _nodes_named(table, column, dataset) for column in rest[:MOST_TRIED]}
+    if FRAME_INDEX in matches and any(
+        ENDS_IN_ID.search(column) and count >= NEARLY_ALL * matches[FRAME_INDEX] for column, count in matches.items()
+    ):
+        del matches[FRAME_INDEX]
     best = [column for column in matches if matches[column] == max(matches.values())]
     if best == [FRAME_INDEX]:  # row numbers match by chance, so their lead over a column without repeats shows nothing
         least = matches[FRAME_INDEX] * (SOME if _counts_rows(table.arrow[FRAME_INDEX]) else NEARLY_ALL)

@@ -1,6 +1,7 @@
 """The reading options that every verb shares."""
 
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 from os import PathLike
 from typing import Any, TypeAlias, TypedDict
@@ -34,6 +35,8 @@ class ReadOptions(TypedDict, total=False):
     encoding: str | None
     decimal: str | None
     sheet: str | None
+    edges: Source
+    link_by: str | Sequence[str] | None
     attributes: Source
     aliases: Source
     since: str | date | None
@@ -55,3 +58,36 @@ def refuse_unknown(options: ReadOptions) -> None:
 def refuse_once_loaded(options: ReadOptions, still_apply: Collection[str] = ()) -> None:
     if given := [name for name, value in options.items() if value is not None and name not in still_apply]:
         raise InputError(f"The data is already loaded, so {examples(given)} cannot apply. Pass that to load().")
+
+
+def is_table(source: Source, *, lists_ok: bool = True) -> bool:
+    """Whether this could be a whole table or matrix, and not just a row, a column or a cell of one."""
+    if isinstance(source, str | PathLike):
+        return isinstance(source, PathLike) or os.path.exists(source) or "." in source  # noqa: PTH110
+    if isinstance(source, list | tuple):
+        return lists_ok and bool(source) and not isinstance(source[0], str) and isinstance(source[0], Collection)
+    if isinstance(source, Mapping):
+        return bool(source) and all(isinstance(own, Collection) and not isinstance(own, str) for own in source.values())
+    return hasattr(source, "columns") or len(getattr(source, "shape", ())) == 2 or hasattr(source, "is_directed")
+
+
+def several(sources: Source, name: str | None = None) -> Iterator[tuple[str | None, Source]]:
+    """The tables of an option that takes one, a list of them, or a dict of them by name.
+
+    >>> list(several(["a.csv", {"calls": "b.csv"}])), list(several([("ann", "bo")]))
+    ([(None, 'a.csv'), ('calls', 'b.csv')], [(None, [('ann', 'bo')])])
+    """
+    if _are_named_tables(sources):
+        for key, source in sources.items():
+            yield from several(source, str(key))
+    elif isinstance(sources, list | tuple) and all(
+        isinstance(own, str) or is_table(own) or _are_named_tables(own) for own in sources
+    ):
+        for source in sources:
+            yield from several(source, name)
+    elif sources is not None:
+        yield name, sources
+
+
+def _are_named_tables(sources: Source) -> bool:
+    return isinstance(sources, Mapping) and bool(sources) and all(map(is_table, sources.values()))

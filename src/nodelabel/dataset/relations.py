@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from nodelabel.core.arrays import Floats
 from nodelabel.core.columns import Category
 from nodelabel.core.errors import examples
 from nodelabel.core.graph import Relation
+from nodelabel.core.network import Network
 
 PLAIN, OTHERS = "link", "other relations"
 MOST_RELATIONS = 50
@@ -39,6 +41,22 @@ def by_sign(edges: Relation, signs: Floats | None) -> Iterator[Relation]:
     if not is_negative.all():
         yield edges[~is_negative]
     yield replace(edges[is_negative], name=f"negative {edges.name}")
+
+
+def flattened(ids: pa.Array, relations: Sequence[Relation], directed: bool) -> Network:
+    """All relations added up. In a directed network, one without a direction runs both ways."""
+    relations = [
+        *relations,
+        *(replace(own, source=own.target, target=own.source) for own in relations if directed and not own.directed),
+    ]
+    source, target = (
+        np.concatenate([np.zeros(0, np.int32), *(getattr(own, end) for own in relations)])
+        for end in ("source", "target")
+    )
+    weight = None
+    if any(own.weight is not None for own in relations):
+        weight = np.concatenate([np.ones(len(own.source)) if own.weight is None else own.weight for own in relations])
+    return Network.from_edges(ids, source, target, weight, directed=directed)
 
 
 def relation_notes(relations: list[Relation]) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.records.counts import Counts
-from nodelabel.records.engine import Frame
+from nodelabel.records.protocol import Frame
 
 FEWEST_FOR_CHI_SQUARED = 5  # joint documents
 LARGEST_CHANCE = 0.01

@@ -7,7 +7,7 @@ from typing import Literal
 
 import narwhals as nw
 
-from nodelabel.records.engine import Engine, Frame
+from nodelabel.records.protocol import Engine, Frame
 
 Half = Literal[0, 1] | None
 """Every other document in the order of their ids, from the first or the second; or all."""

@@ -12,8 +12,8 @@ from nodelabel.core.arrays import Bools, Ints
 from nodelabel.core.jit import kernel, prefetch
 from nodelabel.core.threads import row_blocks, thread_map
 from nodelabel.records.counts import Counts, Half, Limits
-from nodelabel.records.engine import Engine
 from nodelabel.records.mentions import Mentions
+from nodelabel.records.protocol import Engine
 
 _LOOK_AHEAD = 12
 _ROWS_PER_CALL = 1 << 16

@@ -12,7 +12,7 @@ import pyarrow as pa
 from nodelabel.core.arrays import Ints
 from nodelabel.io.dates import DAY, SECOND, UNREAD, believable_days
 from nodelabel.io.transactions import MAIL_KINDS, NOBODY, Transactions
-from nodelabel.records.engine import Engine, Frame
+from nodelabel.records.protocol import Engine, Frame
 from nodelabel.records.suspects import suspected_repeats
 
 Window = tuple[int | None, int | None]

@@ -7,39 +7,19 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from itertools import count
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import narwhals as nw
 import pyarrow as pa
 
 from nodelabel.core.errors import InputError, NodelabelError
 from nodelabel.core.threads import thread_count
+from nodelabel.records.protocol import DISTINCT_BITS, Engine, Frame
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-Frame: TypeAlias = "nw.LazyFrame[Any]"
-
-MASK_BITS = 62
-DISTINCT_BITS = "bit_count(bit_or(cast(1 as bigint) << {0})) as {0}"  # the same SQL on both engines
 DUCKDB_MEMORY = "1500MB"  # beyond this DuckDB spills to disk; NODELABEL_MEMORY sets another limit
-
-
-class Engine(Protocol):
-    def frame(self, table: pa.Table) -> Frame:
-        """Hand a table to the engine. Spark also takes its own DataFrames."""
-
-    def keep(self, frame: Frame) -> Frame:
-        """The same rows, computed once however often they are used."""
-
-    def collect(self, frame: Frame) -> pa.Table:
-        """Compute the rows, in no set order, and bring them to this process."""
-
-    def count_distinct(self, frame: Frame, keys: list[str], columns: list[str]) -> Frame:
-        """For each group, how many distinct numbers below MASK_BITS each column has, nulls aside.
-
-        It is one bit mask a group, where Narwhals' `n_unique` is a hash table of all the distinct rows.
-        """
 
 
 @contextmanager
@@ -91,15 +71,17 @@ def open_engine(engine: str | None = None, master: str | None = None) -> Iterato
                 raise
 
 
-def engine_for(data: Any, engine: str | None = None, master: str | None = None) -> AbstractContextManager[Engine]:
-    """As `open_engine`, except that a Spark DataFrame stays in its own session."""
-    if not is_spark_frame(data):
+def engine_for(
+    data: Any, engine: str | None = None, master: str | None = None, *, lasting: bool = False
+) -> AbstractContextManager[Engine]:
+    """As `open_engine`, except that a Spark DataFrame stays in its own session. See `open_spark` for `lasting`."""
+    if not is_spark_frame(data) and not lasting:
         return open_engine(engine, master)
     if engine == "duckdb":
         raise InputError("A Spark DataFrame cannot run on duckdb. Leave the engine out, or pass frame.toArrow().")
     from nodelabel.records.spark import open_spark
 
-    return open_spark(master, data.sparkSession)
+    return open_spark(master, getattr(data, "sparkSession", None), lasting=lasting)
 
 
 def wants_spark(engine: str | None, master: str | None) -> bool:

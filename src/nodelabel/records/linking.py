@@ -22,7 +22,7 @@ from nodelabel.records.cooccurrence import (
     unlikely_by_chance,
 )
 from nodelabel.records.counts import Counts, Half, Limits
-from nodelabel.records.engine import Engine
+from nodelabel.records.protocol import Engine
 from nodelabel.records.tags import LOCATION, TOPIC, split_tags
 from nodelabel.records.thresholds import ENOUGH_NODES, MAIN_COMPONENT, SMALL_CORPUS, WORTHWHILE, Settings
 from nodelabel.records.topic_odds import significant_tags

@@ -7,7 +7,7 @@ import numpy as np
 
 from nodelabel.core.arrays import Floats, Ints
 from nodelabel.records.deliveries import Deliveries
-from nodelabel.records.engine import Frame
+from nodelabel.records.protocol import Frame
 
 FULL_WEIGHT_RECIPIENTS = 10
 AUDIENCE_BANDS = (1, 3, FULL_WEIGHT_RECIPIENTS)  # the most recipients in each band but the last

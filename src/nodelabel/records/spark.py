@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import shutil
+import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import narwhals as nw
@@ -13,7 +14,7 @@ import pyarrow as pa
 
 from nodelabel.core.errors import InputError, NodelabelError
 from nodelabel.core.threads import thread_count
-from nodelabel.records.engine import DISTINCT_BITS, Frame
+from nodelabel.records.protocol import DISTINCT_BITS, Frame
 
 
 class Spark:
@@ -39,8 +40,11 @@ class Spark:
 
 
 @contextmanager
-def open_spark(master: str | None = None, session: Any = None) -> Iterator[Spark]:
-    """Work in `session`, or else the caller's active one, and leave it running; or start one and stop it after."""
+def open_spark(master: str | None = None, session: Any = None, *, lasting: bool = False) -> Iterator[Spark]:
+    """Work in `session`, or else the caller's active one, and leave it running; or start one and stop it after.
+
+    If `lasting`, a new session runs until the process ends, and the first frame that was kept stays while it is in use.
+    """
     try:
         from py4j.protocol import Py4JError
         from pyspark.errors import PySparkException
@@ -57,11 +61,18 @@ def open_spark(master: str | None = None, session: Any = None) -> Iterator[Spark
     except (PySparkException, Py4JError) as error:
         raise NodelabelError(f"Spark failed: {_cause(error)}") from error
     finally:
-        if not borrowed:
+        if not borrowed and not lasting:
             engine.session.stop()
         else:
-            for frame in engine.kept:
+            for frame in engine.kept[lasting:]:
                 frame.unpersist()
+            for frame in engine.kept[:lasting]:
+                weakref.finalize(frame, _release, frame.select("*")).atexit = False
+
+
+def _release(frame: Any) -> None:
+    with suppress(Exception):  # the session may have been stopped
+        frame.unpersist()
 
 
 def _start(master: str | None) -> Any:

@@ -6,7 +6,7 @@ import narwhals as nw
 
 from nodelabel.records.cooccurrence import normal_bound
 from nodelabel.records.counts import Counts
-from nodelabel.records.engine import Frame
+from nodelabel.records.protocol import Frame
 
 
 def significant_tags(counts: Counts, p: float) -> Frame:

@@ -12,7 +12,7 @@ from nodelabel.core.progress import progress
 from nodelabel.io.dates import DAY, HOUR, MINUTE, SECOND
 from nodelabel.io.transactions import NOBODY
 from nodelabel.records.deliveries import Deliveries, quotient
-from nodelabel.records.engine import MASK_BITS, Frame
+from nodelabel.records.protocol import MASK_BITS, Frame
 
 WORKING_HOURS = (7, 18)  # from 07:00 to 18:59
 SHORT_GAP, LONG_GAP = DAY, 7 * DAY

@@ -48,6 +48,24 @@ class Shape:
 
 
 @dataclass
+class Parts:
+    """The nodes of each kind and the rows of each relation. Both are empty for a plain network."""
+
+    kinds: dict[str, int]
+    relations: dict[str, int]
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Parts:
+        kinds = dataset.kinds
+        sizes = dict(zip(kinds.names, np.bincount(kinds.codes).tolist(), strict=True)) if kinds else {}
+        return cls(sizes, {relation.name: len(relation.source) for relation in dataset.relations})
+
+    def lines(self) -> list[str]:
+        sizes = ", ".join(f"{name} ({size:,})" for name, size in self.relations.items())
+        return [f"Edges of each relation: {sizes}."] * bool(sizes)
+
+
+@dataclass
 class Mixing:
     """How far edges join unlike classes. The irregularities are None where no edge joins two labelled nodes."""
 
@@ -80,6 +98,7 @@ class Description(Result):
 
     overview: Overview = field(metadata=FLATTENED)
     shape: Shape = field(metadata=FLATTENED)
+    parts: Parts = field(metadata=FLATTENED)
     alias_suggestions: list[AliasSuggestion]
     review: pa.Table = field(metadata=UNLISTED)
     mixing: Mixing | None = field(metadata=FLATTENED)
@@ -90,6 +109,7 @@ class Description(Result):
         shape, mixing = self.shape, self.mixing
         lines = [
             *self.overview.lines(),
+            *self.parts.lines(),
             f"Components: {shape.components:,}; the largest has {counted(shape.largest_component, 'nodes')}. "
             f"Nodes without an edge: {shape.isolated:,}.",
             f"Degree: mean {shape.mean_degree:,.1f}, median {shape.median_degree:,.0f}, "

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nodelabel.core.arrays import Bools, Floats, Ints
-from nodelabel.core.graph import MICROSECONDS, Graph, Relation
+from nodelabel.core.graph import MICROSECONDS, UNDATED, Graph, Relation
 from nodelabel.core.jit import kernel
 from nodelabel.core.targets import Values
 from nodelabel.core.threads import even_blocks, run_blocks, two_at_a_time
@@ -78,6 +78,7 @@ def streams_of(graph: Graph) -> list[Stream]:
     def compute() -> list[Stream]:
         relations = graph.records.relations(graph.network.ids) if graph.records else graph.relations
         relations = relations or (Relation("link", *graph.network.edges()),)
+        relations = [own if own.times is None else own[np.searchsorted(own.times, UNDATED) :] for own in relations]
         jobs = [(relation, way) for relation in relations for way in ("sent", "received")]
         return two_at_a_time(lambda job: stream(*job), jobs)
 

@@ -35,7 +35,7 @@ _READING: Kinds = {
 _NETWORK: Kinds = _READING | dict.fromkeys(("name", "data", "split", "groups"), (str,)) | {"labels": (str, list, dict)}
 _STUDY: Kinds = _DESIGN | {"methods": (str, list), "params": (dict,), "results": (str,), "network": (list,)}
 _SYNONYMS = {"train_share": "train_shares", "networks": "network"}
-_FILES = ("data", "file", "split", "groups", "attributes", "aliases")
+_FILES = ("data", "file", "split", "groups", "attributes", "edges", "aliases")
 _KIND_WORDS = {str: "text in quotes", bool: "true or false", int: "a whole number", list: "a list", dict: "a table"}
 
 
@@ -68,7 +68,7 @@ class Plan:
     def inputs(self) -> list[Path]:
         files: list[Any] = [self.path]
         for network in self.networks:
-            files += [network.data, network.options.get("attributes"), network.options.get("aliases")]
+            files += [network.data, *(network.options.get(name) for name in ("attributes", "edges", "aliases"))]
             files += [file for own in network.labellings for file in (own.file, own.split, own.groups)]
         return [file for file in files if file]
 

@@ -189,6 +189,11 @@ def _may_be_two_kinds(table: Table, ends: tuple[str, str]) -> bool:
     return len(lines) > 1 and all(ENDS_IN_ID.search(end) and sample[end].form == "whole" for end in ends)
 
 
+def names_a_role(column: str) -> bool:
+    """As sender and manager_id do: they say what a node is to another, and not what kind it is of."""
+    return name_key(column) in SOURCE_NAMES | TARGET_NAMES or not _ROLE_WORDS.isdisjoint(words_of(column))
+
+
 def _are_roles(ends: tuple[str, str]) -> bool:
     is_related = any(word in _ROLE_WORDS for end in ends for word in words_of(end))
     return is_related or bool(paired_names(ends)) or name_key(ends[0]) in SOURCE_NAMES

@@ -88,23 +88,26 @@ def read_file_set(files: FileSet, read: Callable[[Path], Table]) -> Table:
                 f"{files.name} is not one table: {first.name} has {examples(first.columns, 10)}, and {part.name} has "
                 f"{examples(part.columns, 10)}. Name one file, or a pattern that matches only parts of one table."
             )
-    starts = list(accumulate(map(len, parts), initial=0))
+    notes = [f"Files that were read as one table: {len(parts):,}."]
+    if files.others:
+        notes.append(f"Files that are no tables, passed over: {examples(path.name for path in files.others)}.")
+    return replace(stacked(parts), name=files.name, notes=notes + [note for part in parts for note in part.notes][:3])
+
+
+def stacked(parts: list[Table]) -> Table:
+    """Tables with the same columns, end to end. Messages still name each row's own file."""
+    first, starts = parts[0], list(accumulate(map(len, parts), initial=0))
     places = [(part.name, part.row_number) for part in parts]
 
     def place(row: int) -> int:
         return bisect_right(starts, row) - 1
 
-    notes = [f"Files that were read as one table: {len(parts):,}."]
-    if files.others:
-        notes.append(f"Files that are no tables, passed over: {examples(path.name for path in files.others)}.")
     return replace(
         first,
-        name=files.name,
         arrow=pa.table([_joined(parts, column) for column in first.columns], first.columns),
         row_number=lambda row: places[place(row)][1](row - starts[place(row)]),
         file_of_row=lambda row: places[place(row)][0],
         encoding=next((part.encoding for part in parts if part.encoding), None),
-        notes=notes + [note for part in parts for note in part.notes][:3],
     )
 
 

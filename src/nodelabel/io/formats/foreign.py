@@ -17,7 +17,7 @@ def _with_igraph(form: str) -> str:
 
 # Each is (how its content starts, its suffixes, what it is, the way out). The first that fits is named.
 _FORMATS = (
-    (rb"SQLite format 3\0|.{8}DUCK[\0-\xff]\0", "", "a database", _TO_TABLE),
+    (rb"SQLite format 3\0|.{8}DUCK[\0-\xff]\0", "", "a database", "Only DATA may be one, as a file that is not packed"),
     (rb"\x80[\x02-\x05]", "", "a Python pickle, which can run code when it is opened", _TO_TABLE),
     (rb"\x93NUMPY", "", "a NumPy array", "Pass numpy.load(path) from Python, or save it with numpy.savetxt"),
     (None, ".npz", "a NumPy archive", "Pass the matrix from Python, or save it with scipy.io.mmwrite"),
