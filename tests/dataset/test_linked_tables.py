@@ -187,7 +187,7 @@ BANK = """
     INSERT INTO accounts VALUES (1, 'p', 'gold', NULL), (2, 'q', 'gold', 1), (3, 'r', 'plain', 1);
     INSERT INTO payments VALUES (1, 1, 2, 9.5, '2024-03-01'), (2, 2, 3, 4, '2024-01-01');
     INSERT INTO logins VALUES ('p', 'x'), ('r', 'x');
-    INSERT INTO labels VALUES (1, '2024-02-01', 'ok'), (2, '2024-02-01', 'bad'), (2, '2024-04-01', NULL);
+    INSERT INTO labels VALUES (1, '2024-02-01', 'ok'), (2, '2024-03-01', 'bad'), (2, '2024-04-01', NULL);
 """
 
 

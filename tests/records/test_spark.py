@@ -183,7 +183,10 @@ def test_what_only_the_local_reader_can_tell_apart_is_refused(spark):
 def test_from_a_log_on_spark_to_predictions(spark, cli, tmp_path, timed):
     rng = np.random.default_rng(0)
     customer = rng.integers(60, size=900)
-    log = {"customer": [f"c{n}" for n in customer], "shop": [f"s{n}" for n in customer % 2 * 4 + rng.integers(6, size=900)]}
+    log = {
+        "customer": [f"c{n}" for n in customer],
+        "shop": [f"s{n}" for n in customer % 2 * 4 + rng.integers(6, size=900)],
+    }
     log |= {"time": 1_700_000_000 + 3600 * np.arange(900), "type": rng.choice(["web", "till"], 900)}
     csv.write_csv(pa.table(log | {"amount": rng.integers(1, 90, 900)}), tmp_path / "log.csv")
     days = ["2023-12-01", "2023-12-10", "2023-12-20"][: 3 if timed else 1]
