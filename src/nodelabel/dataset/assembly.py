@@ -97,6 +97,8 @@ def assemble(
     reading.notes += [
         f"The kinds share ids, so nodes are written as {ids[0].as_py()!r} is, unless LABELS has them plain."
     ] * reading.has_made_prefixes
+    if not (kinds or relations[1:] or any(own.columns or own.times is not None for own in relations)):
+        relations = []
     return with_kinds(Dataset(network, None, records, aliases, reading, relations=tuple(relations)), kinds)
 
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from nodelabel.core.graph import Kinds
 from nodelabel.core.labels import Known
 from nodelabel.core.network import Network
-from nodelabel.dataset.dataset import Dataset
+from nodelabel.dataset.dataset import Dataset, Reading
 from nodelabel.dataset.kinds import in_order
 from nodelabel.io.edge_list import Sides
 from nodelabel.io.ids import number_ids
@@ -20,12 +20,14 @@ from nodelabel.io.ids import number_ids
 _KINDS = "Kinds of node: "
 
 
-def kind_notes(kinds: Kinds | None) -> list[str]:
+def kind_notes(kinds: Kinds | None, reading: Reading) -> list[str]:
     if kinds is None:
         return []
     sizes = [f"{name} ({size:,})" for name, size in zip(kinds.names, np.bincount(kinds.codes), strict=True)]
     shown = ", ".join(sizes[:12]) + ", ..." * (len(sizes) > 12)
-    return [f"{_KINDS}{shown}. Only those with labels get answers. If all are one kind, use `two_mode=False`."]
+    is_declared = reading.kind in ("mail", "table of nodes", "database", "tables", "PyG graph")
+    advice = " If all are one kind, use `two_mode=False`." * (not is_declared)
+    return [f"{_KINDS}{shown}. Only the kinds with labels get answers.{advice}"]
 
 
 def without_kind_notes(notes: list[str]) -> list[str]:
@@ -42,7 +44,7 @@ def with_kinds(dataset: Dataset, kinds: Kinds | None, sides: Sides | None = None
             first.startswith(f"{name}:") for first, name in zip(firsts, kinds.names, strict=True)
         )
     is_made = reading.has_made_prefixes or bool(sides and sides.prefixed)
-    reading = replace(reading, prefixed=prefixed, has_made_prefixes=is_made, notes=reading.notes + kind_notes(kinds))
+    reading = replace(reading, prefixed=prefixed, has_made_prefixes=is_made, notes=reading.notes + kind_notes(kinds, reading))
     dataset = replace(dataset, kinds=kinds, reading=reading)
     if sides and sides.prefixed and (dataset := with_plain_ids(dataset, prefixed)).reading.prefixed:
         reading.notes.append(
@@ -87,7 +89,7 @@ def with_kinds_settled(dataset: Dataset, labelled: Known) -> Dataset:
     first, *rest = np.flatnonzero(np.bincount(kinds.codes[named]))
     if rest:
         kinds = in_order(np.where(np.isin(kinds.codes, rest), first, kinds.codes), kinds.names, guessed=True)
-        notes = without_kind_notes(reading.notes) + kind_notes(kinds)
+        notes = without_kind_notes(reading.notes) + kind_notes(kinds, reading)
         return replace(dataset, kinds=kinds, reading=replace(reading, notes=notes))
     is_labelled_kind = kinds.codes == first
     if labelled.times is None and is_labelled_kind.sum() == len(labelled) and not dataset.attributes:

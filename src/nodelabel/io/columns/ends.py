@@ -310,6 +310,8 @@ class _Search:
             advice = f"Name them, as with `source_column={source!r}` `target_column={target!r}`."
         if lists:
             advice += " If each row is a node and then its contacts, use `layout='lists'`."
+        if table.has_header and len(table.columns) > 2 and not self.sample[table.columns[0]].repeats:
+            advice += " If each row is a node, name the columns whose shared values link them with `link_by`."
         if len(table.columns) > 3 and all(map(table.is_numeric, table.columns[1:6])):
             advice += " If the table is a matrix, use `layout='matrix'`."
         first_row = [cell for column in table.arrow.columns[:8] for cell in cells.sample_text(column[:1]) or [""]]
