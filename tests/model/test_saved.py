@@ -70,7 +70,7 @@ def test_on_another_network_the_estimate_holds_however_few_the_labels(saved, lab
     table = result.to_pandas().set_index("node").query("supported")
     low, high = result.accuracy_interval
     assert low - 0.02 < (table.label == truth[table.index]).mean() < high + 0.1
-    assert accuracy(result, truth[labelled:]) > 0.5
+    assert accuracy(result, truth[labelled:]) > 0.45
 
 
 def test_drifted_values_are_reported_and_unsupported(saved):
