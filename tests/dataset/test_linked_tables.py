@@ -298,3 +298,10 @@ def test_describe_takes_every_kind_of_target(tmp_path):
     assert results[2].summary["classes"] == {"a": 0, "b": 2}
     for result in results:
         result.report(tmp_path / "page.html")
+
+
+def test_a_row_of_totals_is_no_node(file):
+    path = file("c.csv", "id,phone,spend\na,p,1\nb,p,2\nTotal,,3\n")
+    for dataset in nl.load(path, link_by="phone"), nl.load([("a", "b"), ("b", "p")], attributes=path):
+        assert set(dataset.network.ids.to_pylist()) == {"a", "b", "p"}
+        assert "'Total', was passed over" in " ".join(dataset.reading.notes)

@@ -48,6 +48,7 @@ def rows_of(dataset, rows):
         ("node,art,law,war\nann,x,x,\nbob,,x,\ncat,x,,x\n", None),
         ("node,art,law,age,war\nann,TRUE,TRUE,3,FALSE\nbob,FALSE,TRUE,4,FALSE\ncat,TRUE,FALSE,5,TRUE\n", "multilabel"),
         ("node,label\nann,art\nann,law\nbob,law\ncat,war\ncat,art\ncat,art\ndan,\n", "multilabel"),
+        ("node,themes,\nann,art;law,\nbob,law,\ncat,war;art,\n", None),
         ("node,topic1,topic2\nann,art,law\nbob,law,\ncat,war,art\n", "multilabel"),
     ],
 )
@@ -200,3 +201,8 @@ def test_labels_for_a_saved_model_are_read_as_it_learned_them():
 def test_verbs_for_classes_refuse_other_labels():
     with pytest.raises(nl.InputError, match="one class for each node"):
         load_labelled(EDGES, SETS, {})
+
+
+def test_a_slip_among_a_few_amounts_does_not_make_them_classes():
+    with pytest.raises(nl.InputError, match=r"row 1.*not a number"):
+        load_target(PATH, {node: f"{node}.25" if node else "#DIV/0!" for node in range(20)}, {})

@@ -25,6 +25,7 @@ from nodelabel.dataset.nodes import (
     node_column,
     read_node_table,
     reading_notes,
+    without_totals,
 )
 from nodelabel.dataset.options import ReadOptions, Source, several
 from nodelabel.io.columns.kinds import singular
@@ -96,6 +97,8 @@ def _read(name: str | None, source: Source, dataset: Dataset, options: ReadOptio
         raise InputError(f"{table.name} has no rows. Check that it is the right file.")
     chosen = options.get("node_column")
     key = node_column(table, dataset, chosen if chosen in table.columns else None)
+    if find_nodes(dataset, table.ids(key)[-1:])[0] < 0:
+        table = without_totals(table, key, dataset.reading.notes)
     return NodeTable(name or "", table, key, kind, is_data=False)
 
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.nodes import find_nodes, is_row_index
-from nodelabel.io.cells import is_text
+from nodelabel.io.cells import is_list, is_text
 from nodelabel.io.columns.names import word_set, words_of
 from nodelabel.io.columns.sample import holds_dates
 from nodelabel.io.table import Table
@@ -28,13 +28,13 @@ def as_list(table: Table, dataset: Dataset) -> Table:
         line = pa.array([cell for column in table.columns if (cell := table.ids(column)[0].as_py())], pa.large_string())
         if (find_nodes(dataset, line) >= 0).sum() > len(line) / 2:
             return replace(table, arrow=pa.table({"node": line}), row_number=lambda _: table.row_number(0))
-    kept = [name for name in table.columns if not _is_padding(table, name) and not holds_dates(table, name)]
+    kept = [name for name in table.columns if not is_padding(table, name) and not holds_dates(table, name)]
     kept = [name for name in kept if not _holds_remarks(table, name, dataset)]
     rest = replace(table, arrow=table.arrow.select(kept))
     if len(kept) == 2 and is_row_index(rest, kept[0]) and lists_nodes(rest, dataset):
         del kept[0]
-    is_list = len(kept) == 1 and (find_nodes(dataset, table.ids(kept[0])) >= 0).any()  # the nodes may be the dates
-    return replace(table, arrow=table.arrow.select(kept)) if is_list else table
+    names_nodes = len(kept) == 1 and (find_nodes(dataset, table.ids(kept[0])) >= 0).any()  # the nodes may be the dates
+    return replace(table, arrow=table.arrow.select(kept)) if names_nodes else table
 
 
 def by_row(table: Table, dataset: Dataset, list_ok: bool) -> Table:
@@ -69,9 +69,9 @@ def _holds_remarks(table: Table, column: str, dataset: Dataset) -> bool:
     return 3 * sentences > min(len(table), 100) and not (find_nodes(dataset, table.ids(column)) >= 0).any()
 
 
-def _is_padding(table: Table, column: str) -> bool:
+def is_padding(table: Table, column: str) -> bool:
     """As trailing commas leave it. An empty column with a name may be for labels that nobody has filled in."""
-    return column.isdigit() and not pc.max(table.text(column)).as_py()
+    return column.isdigit() and not is_list(table.arrow[column].type) and not pc.max(table.text(column)).as_py()
 
 
 def lists_nodes(table: Table, dataset: Dataset) -> bool:

@@ -177,11 +177,11 @@ def _are_amounts(table: Table, column: str) -> bool:
         or not all(map(looks_numeric, typed))
         or any(re.match(r"0\d|\d+ \d\d?\b", cell) for cell in typed)
     ):
-        return len(typed) > MANY_NUMBERS and sample.form == "fraction"  # a slip among amounts is refused with its row
+        return len(typed) > FEW_NUMBERS and sample.form == "fraction"  # a slip among amounts is refused with its row
     try:
         numbers = np.unique(known.numbers(column))
     except InputError:
-        if len(typed) > MANY_NUMBERS and not _recurring(typed):
+        if len(typed) > FEW_NUMBERS and not _recurring(typed):
             raise
         return False
     is_whole, count = not (numbers % 1).any(), len(numbers)

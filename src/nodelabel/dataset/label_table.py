@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.dataset import Dataset
-from nodelabel.dataset.id_lists import FEWEST_ROWS_TO_TELL_NAMES, as_list, by_row, holds_names, lists_nodes
+from nodelabel.dataset.id_lists import FEWEST_ROWS_TO_TELL_NAMES, as_list, by_row, holds_names, is_padding, lists_nodes
 from nodelabel.dataset.label_cells import holds_flags
 from nodelabel.dataset.nodes import NODE_NAMES, find_nodes, is_row_index, listed, node_column, read_node_table
 from nodelabel.dataset.options import ReadOptions, Source
@@ -132,6 +132,7 @@ def _columns(table: Table, dataset: Dataset, options: ReadOptions, list_ok: bool
     label = table.find({"label"}, chosen, "`label_column`")
     node = node_column(table, dataset, options.get("node_column"), other_than=label)
     rest = [column for column in table.columns if column not in (node, FRAME_INDEX)]
+    rest = [column for column in rest if not (rest[1:] and is_padding(table, column))]
     if label and chosen is None and name_key(node) == "id" and _is_display_name(table, label):
         # Gephi's node tables keep the display name under Label.
         rest = [column for column in rest if column != label and name_key(column) != "timeset"]

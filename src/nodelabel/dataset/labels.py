@@ -103,7 +103,8 @@ def _times(found: LabelTable, is_named: np.ndarray, dataset: Dataset, options: R
         utc, counts_time = np.where(np.abs(seconds) < 1e11, np.round(seconds * SECOND), UNREAD).astype(np.int64), True
     else:
         try:
-            times = read_times(table.arrow[column], options.get("day_first"), named_date="date" in name_key(column))
+            is_date = of_records is False or name_key(column) == "day" or "date" in name_key(column)
+            times = read_times(table.arrow[column], options.get("day_first"), named_date=is_date)
         except DateError as error:
             raise table.error(error.row, f"in the column {column!r}, {error}") from None
         utc, counts_time = times.utc, times.precision == "count"

@@ -15,7 +15,7 @@ from nodelabel.core.errors import InputError, examples
 from nodelabel.core.graph import Relation
 from nodelabel.dataset.assembly import UNTYPED, Part
 from nodelabel.dataset.dataset import NodeTable, Reading
-from nodelabel.dataset.nodes import NODE_NAMES, is_row_index, reading_notes
+from nodelabel.dataset.nodes import NODE_NAMES, is_row_index, reading_notes, without_totals
 from nodelabel.dataset.options import ReadOptions, Source
 from nodelabel.io import cells
 from nodelabel.io.columns.amounts import holds_amounts
@@ -68,7 +68,8 @@ def from_one_table(data: Source, options: ReadOptions) -> Linked:
     if not len(table):
         raise InputError(f"{table.name} has no rows. Check that it is the right file.")
     links = _link_columns(table, options)
-    key = _key_of(table, links, options)
+    if key := _key_of(table, links, options):
+        table = without_totals(table, key, table.notes)
     own = Keyed("", table, (key not in (None, FRAME_INDEX) and kind_of_column(key or "")) or UNTYPED, key)
     reading = Reading(table.name, "table of nodes", {"rows": len(table)}, reading_notes(table), main_kind=own.kind)
     if key is None:

@@ -44,7 +44,9 @@ def with_kinds(dataset: Dataset, kinds: Kinds | None, sides: Sides | None = None
             first.startswith(f"{name}:") for first, name in zip(firsts, kinds.names, strict=True)
         )
     is_made = reading.has_made_prefixes or bool(sides and sides.prefixed)
-    reading = replace(reading, prefixed=prefixed, has_made_prefixes=is_made, notes=reading.notes + kind_notes(kinds, reading))
+    reading = replace(
+        reading, prefixed=prefixed, has_made_prefixes=is_made, notes=reading.notes + kind_notes(kinds, reading)
+    )
     dataset = replace(dataset, kinds=kinds, reading=reading)
     if sides and sides.prefixed and (dataset := with_plain_ids(dataset, prefixed)).reading.prefixed:
         reading.notes.append(

@@ -13,7 +13,7 @@ from nodelabel.core.arrays import Ints
 from nodelabel.core.errors import InputError, examples
 from nodelabel.dataset.dataset import Dataset
 from nodelabel.dataset.options import Source
-from nodelabel.io.cells import as_ids, is_text, without_float_marks
+from nodelabel.io.cells import as_ids, is_text, sample_text, without_float_marks
 from nodelabel.io.columns.kinds import kind_named, kind_of_column, singular, with_kind
 from nodelabel.io.formats.frames import library_of
 from nodelabel.io.formats.tables import FRAME_INDEX, read_table
@@ -134,6 +134,15 @@ def node_column(table: Table, dataset: Dataset, chosen: str | None, other_than: 
             "Call it 'node', or name it with `node_column`."
         )
     return best[0]
+
+
+def without_totals(table: Table, key: str, notes: list[str]) -> Table:
+    """A spreadsheet's last row may add up the others, and is then no node."""
+    last = sample_text(table.arrow[key][-1:])
+    if len(table) < 3 or not last or name_key(last[0]) not in ("total", "totals", "grandtotal"):
+        return table
+    notes.append(f"The last row of {table.name}, {last[0]!r}, was passed over.")
+    return replace(table, arrow=table.arrow[:-1])
 
 
 def listed(columns: list[str]) -> str:

@@ -93,7 +93,9 @@ def find_edge_columns(table: Table, options: Mapping[str, Any]) -> EdgeColumns:
 
 def _is_signed(sample: Sample, column: str) -> bool:
     values = sample[column]
-    return values.is_number and bool(pc.any(pc.match_substring_regex(values.distinct, "^[-\u2212]")).as_py())
+    return sample.table.is_numeric(column) and bool(
+        pc.any(pc.match_substring_regex(values.distinct, "^[-(\u2212]|-$")).as_py()
+    )
 
 
 def _holds_other_numbers(sample: Sample, column: str, ends: Ends) -> bool:
