@@ -1,16 +1,16 @@
 """Write cli.md and api.md from the commands and docstrings: `python docs/write_reference.py`."""
 
 import inspect
+import re
 from collections.abc import Iterator
 from pathlib import Path
+from pkgutil import resolve_name
 
 import click
 
 import nodelabel as nl
 from nodelabel.cli.main import COMMANDS, cli
 from nodelabel.dataset.options import ReadOptions
-from nodelabel.results.prediction import Prediction
-from nodelabel.results.result import Result
 
 CLI_INTRODUCTION = """# Command reference
 
@@ -26,27 +26,45 @@ out and 130 after an interruption. [Methods](methods.md) lists the names for `--
 """
 API_INTRODUCTION = f"""# Python reference
 
-`import nodelabel as nl`. Ids and labels come back as text, so the node `7` is `"7"`. Bad input raises `nl.InputError`,
-a kind of `nl.NodelabelError`. The estimators are in [scikit-learn](sklearn.md).
+The manual writes `import nodelabel as nl`. Ids and labels come back as text, so the node `7` is `"7"`. Bad input raises
+`nl.InputError`, and a method that does not suit the data raises `nl.NotApplicableError`. Both are kinds of
+`nl.NodelabelError`. `nl.__version__` is the installed version.
 
-`**options` are the [command's options](cli.md#shared-options) for reading, with underscores:
+The reading options, `**options`, are [those of the commands](cli.md#shared-options), with underscores:
 {", ".join(f"`{name}`" for name in ReadOptions.__annotations__)}.
 """
-VERBS = [
-    "predict",
-    "rank",
-    "fit",
-    "load_model",
-    "compare",
-    "run_study",
-    "describe",
-    "features",
-    "network",
-    "embed",
-    "cooccur",
-    "spanning_tree",
-    "load",
-]
+VERBS = "predict rank fit load_model compare run_study describe features network embed cooccur spanning_tree load"
+# A class is followed by the members to list.
+SECTIONS = {
+    "Verbs": [f"nodelabel:{name}" for name in VERBS.split()],
+    "Results": [
+        "nodelabel.results.result:Result summary summary_lines to_pandas to_polars write report figures terminal_table",
+        "nodelabel.results.prediction:Prediction estimated_accuracy accuracy_interval baseline_accuracy "
+        "supported_share to_dict write explain audit suggest features",
+        "nodelabel.results.ranking:Ranking auc_prime alc_prime_k curves",
+        "nodelabel.results.comparison:Comparison to_markdown to_latex splits_table",
+        "nodelabel.results.labelled_network:LabelledNetwork write",
+        "nodelabel.results.tables:SpanningTree to_scipy to_networkx",
+    ],
+    "Models": [
+        "nodelabel:Model predict save",
+        "nodelabel:LatentSpace fit relabel with_classifier ids positions geometry probabilities_at regions_at "
+        "expected_ties embedding project drift save load",
+    ],
+    "scikit-learn estimators": [
+        f"nodelabel.sklearn:{name}"
+        for name in ("NodeClassifier", "NodeRegressor", "GraphFeatures", "ActivityFeatures", "LatentPositions")
+    ],
+    "News": [f"nodelabel.news:{name}" for name in ("crawl", "add", "network", "who")],
+    "Data to try": ["nodelabel.datasets:load", "nodelabel.simulate:network", "nodelabel.simulate:log"],
+    "For your own predictor": [
+        "nodelabel:Dataset",
+        "nodelabel:Network from_edges",
+        "nodelabel:Labels one_hot",
+        "nodelabel:Scores from_mass from_margins",
+    ],
+    "Graph files": ["nodelabel.io.graph_files:write_graph_file"],
+}
 
 
 def commands() -> Iterator[tuple[str, click.Command]]:
@@ -77,10 +95,8 @@ def cli_page() -> str:
     heading = ["| Option | Meaning |", "|---|---|"]
     lines = [CLI_INTRODUCTION]
     for name, command in commands():
-        arguments = [part for part in command.params if isinstance(part, click.Argument)]
-        usage = " ".join(
-            [name, *(part.name.upper() if part.required else f"[{part.name.upper()}]" for part in arguments)]
-        )
+        given = [part for part in command.params if isinstance(part, click.Argument)]
+        usage = " ".join([name, *(part.name.upper() if part.required else f"[{part.name.upper()}]" for part in given)])
         text = (
             inspect.cleandoc(command.help)
             .replace("\b\n", "")
@@ -93,48 +109,51 @@ def cli_page() -> str:
     return "\n".join([*lines, *heading, *shared, ""])
 
 
-def entry(name: str, function: object) -> list[str]:
-    call = name
-    if callable(function):
-        parameters = [part for part in inspect.signature(function).parameters.values() if part.name != "self"]
-        call += str(inspect.Signature([part.replace(annotation=part.empty) for part in parameters]))
-    text = (
-        inspect.cleandoc(function.__doc__ or "").partition(">>>")[0].strip().removesuffix("Examples\n--------").strip()
-    )
-    return [f"### `{name}`", "", "```text", call, "```", "", *([text, ""] if text else [])]
+def public(section: str) -> Iterator[tuple[str, object, bool]]:
+    """Each name in a section, what it names, and whether that is a member of a class."""
+    for line in SECTIONS[section]:
+        path, *members = line.split()
+        package, name = path.split(":")
+        found = resolve_name(path)
+        yield name if ".results." in package else f"{package}.{name}", found, False
+        yield from ((f"{name}.{member}", getattr(found, member), True) for member in members)
 
 
-def members(prefix: str, kind: type) -> list[str]:
-    public = [
-        name
-        for name, member in vars(kind).items()
-        if name[0] != "_" and (callable(member) or hasattr(member, "__get__"))
-    ]
-    return [
-        line
-        for name in public
-        if getattr(kind, name).__doc__
-        for line in entry(f"{prefix}.{name}", getattr(kind, name))
-    ]
+def arguments(name: str, found: object) -> list[inspect.Parameter] | None:
+    """None for what users do not call: properties, and the classes that only verbs make."""
+    if not callable(found) or "." not in name or found in (nl.Model, nl.Dataset):
+        return None
+    listed = inspect.signature(found).parameters.values()
+    return [part.replace(annotation=part.empty) for part in listed if part.name != "self"]
+
+
+def as_markdown(docstring: str) -> list[str]:
+    """From the sections of a docstring in NumPy's style."""
+    summary, *sections = re.split(r"\n\n(\w+)\n-{4,}\n", docstring)
+    blocks = [summary]
+    for title, text in zip(sections[::2], sections[1::2], strict=True):
+        if title == "Examples":
+            blocks.append(f"```pycon\n{text.replace('  # doctest: +SKIP', '')}\n```")
+            continue
+        items = []
+        for item in re.split(r"\n(?=\S)", text):
+            head, _, meaning = item.partition("\n")
+            name, _, kind = head.partition(" : ")
+            items.append(f"`{name}`" + f" ({kind})" * bool(kind) + f": {' '.join(meaning.split())}" * bool(meaning))
+        blocks += [f"**Returns** {items[0]}"] if title == "Returns" else [f"**{title}**", "- " + "\n- ".join(items)]
+    return blocks
 
 
 def api_page() -> str:
-    lines = [API_INTRODUCTION, "## Verbs", ""]
-    for name in VERBS:
-        lines += entry(f"nl.{name}", getattr(nl, name))
-    packages = {"news": ("crawl", "add", "network", "who"), "datasets": ("load",), "simulate": ("network", "log")}
-    for package, names in packages.items():
-        for name in names:
-            lines += entry(f"nl.{package}.{name}", getattr(getattr(nl, package), name))
-    lines += [
-        "## Results",
-        "",
-        "Each has `table` (PyArrow), `summary` (what `--json` prints), `to_pandas()` and `to_polars()`.",
-    ]
-    lines += ["", *members("result", Result), "## Predictions", "", inspect.getdoc(Prediction), ""]
-    lines += [*members("prediction", Prediction), "## Saved models", "", inspect.getdoc(nl.Model), ""]
-    lines += [*members("model", nl.Model), "## Latent spaces", "", *entry("nl.LatentSpace", nl.LatentSpace)]
-    return "\n".join([*lines, *members("space", nl.LatentSpace)])
+    blocks = [API_INTRODUCTION.strip()]
+    for section in SECTIONS:
+        blocks.append(f"## {section}")
+        for name, found, is_member in public(section):
+            blocks.append(f"{'####' if is_member else '###'} `{name}`")
+            if (listed := arguments(name, found)) is not None:
+                blocks.append(f"```text\n{name.rpartition('.')[2]}{inspect.Signature(listed)}\n```")
+            blocks += as_markdown(inspect.getdoc(found))
+    return "\n\n".join(blocks) + "\n"
 
 
 def pages() -> dict[Path, str]:

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from nodelabel.dataset.dataset import Dataset as Dataset
     from nodelabel.dataset.load import load as load
 
+    __version__: str
+
 # Names are imported on first use, so that `nodelabel --help` loads no numerical library.
 _HOMES = {
     "predict": "api.predict",
@@ -60,6 +62,8 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("nodelabel")
     if name in _PACKAGES:
         return import_module(f"nodelabel.{name}")
     if name not in _HOMES:
@@ -68,4 +72,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, *_PACKAGES]
+    return [*__all__, *_PACKAGES, "__version__"]

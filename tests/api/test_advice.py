@@ -56,3 +56,8 @@ def test_an_audit_says_when_a_label_is_the_only_one_of_its_class(made):
     labels = dict(zip(*made.labels.to_pydict().values(), strict=True)) | {"n0": "typo"}
     table = nl.predict(made.table, labels, method="harmonic").audit().to_pandas()
     assert table.query("reason == 'no other node has this label'").node.tolist() == ["n0"]
+
+
+def test_a_run_that_only_saves_a_model_is_not_told_to_leave_labels_empty(tmp_path):
+    made = nl.simulate.network(100, 500)
+    assert "nothing to predict" not in repr(nl.predict(made.table, made.labels, save=tmp_path / "model"))

@@ -29,12 +29,32 @@ def embed(
     seed: int = 0,
     **options: Unpack[ReadOptions],
 ) -> Embedding:
-    """Give each node a position, such that close nodes are likely to be tied. `LatentSpace` explains the settings.
+    """Give each node a position, such that close nodes are likely to be tied.
 
-    With `labels`, the other nodes are also classified by position. `result.space.save(path)` keeps the space.
-    Given such a `space`, nothing is fitted: the new nodes of `data` are placed in it or, with `drift`, its own nodes
-    are placed again. `drift_from` does both steps on one log: it fits before that time, and places again from it on.
+    Parameters
+    ----------
+    data : path or object
+        As for `predict`.
+    labels : path or object, optional
+        With labels, the other nodes are also classified by their positions.
+    dims, model, effects, optimiser, classifier, seed
+        As for `LatentSpace`.
+    space : LatentSpace or path, optional
+        Fit nothing, and place the new nodes of `data` in this space.
+    drift : bool, default False
+        With `space`, place its own nodes again, and list who has moved most.
+    drift_from : str or date, optional
+        Fit a log before this time, and list who has moved most from then on.
+    **options
+        The reading options.
 
+    Returns
+    -------
+    Embedding
+        The columns `node`, `z1`, `z2` and so on. `result.space.save(path)` keeps the space.
+
+    Examples
+    --------
     >>> embed([("a", "b"), ("b", "c"), ("c", "d")]).table.column_names
     ['node', 'z1', 'z2']
     """

@@ -17,9 +17,20 @@ from nodelabel.results.tables import FeatureTable
 def features(data: Source, **options: Unpack[ReadOptions]) -> FeatureTable:
     """Describe how each node talks: the 23 features of Chipman's talk, and further ones.
 
-    `data` is a transaction table (a path, a data frame or a Spark DataFrame) or mail. The result has the column
-    `node` and one column for each feature, which is null where the feature is undefined.
+    Parameters
+    ----------
+    data : path or object
+        A log or mail. A log may be a file, a data frame or a Spark DataFrame.
+    **options
+        The reading options.
 
+    Returns
+    -------
+    FeatureTable
+        The column `node` and one for each feature, which is null where the feature is undefined.
+
+    Examples
+    --------
     >>> log = {"from": ["ann", "ann"], "to": ["bo", "cy"], "time": ["2024-03-01 09:00"] * 2}
     >>> features(log).table.select(["node", "OutVolume", "AvgRecip"]).to_pydict()
     {'node': ['ann', 'bo', 'cy'], 'OutVolume': [1.0, 0.0, 0.0], 'AvgRecip': [2.0, None, None]}

@@ -20,7 +20,14 @@ if TYPE_CHECKING:
 
 
 class Model:
-    """A fitted model, as `fit` and `load_model` return it."""
+    """A fitted model, as `fit` and `load_model` return it.
+
+    Examples
+    --------
+    >>> import nodelabel as nl
+    >>> made = nl.simulate.network(300, 1500)
+    >>> nl.fit(made.table, made.known(0.5)).save("teams.model")  # doctest: +SKIP
+    """
 
     def __init__(self, fitted: FittedModel | None, saved: SavedModel | None = None) -> None:
         self._fitted, self._saved = fitted, saved

@@ -44,12 +44,23 @@ NO_EVIDENCE = "no evidence: no path leads to a labelled node"
 class LatentSpace:
     """Hoff's latent distance model, in which the log-odds of a tie are an intercept less the distance.
 
-    `dims`: by default chosen by cross-validation where there are labels, and otherwise 2.
-    `model`: "binary" ignores weights, "poisson" takes them as counts, and "mds" only scales hop counts.
-    `effects`: give each node a sender and a receiver effect, or one effect in an undirected network.
-    `optimiser`: "lbfgs", "sampled" or "annealing"; "auto" is the first up to 1,000 nodes, then the second.
-    `classifier`: "svm", "lda" or any scikit-learn classifier.
+    Parameters
+    ----------
+    dims : int, optional
+        By default it is chosen by cross-validation where there are labels, and is otherwise 2.
+    model : {"binary", "poisson", "mds"}, default "binary"
+        "binary" ignores weights, "poisson" takes them as counts, and "mds" only scales the numbers of steps.
+    effects : bool, default False
+        Give each node a sender and a receiver effect, or one effect in an undirected network.
+    optimiser : {"auto", "lbfgs", "sampled", "annealing"}, default "auto"
+        "auto" is "lbfgs" up to 1,000 nodes, and "sampled" above that.
+    classifier : {"svm", "lda"} or scikit-learn classifier, default "svm"
+        What learns the labels from the positions.
+    seed : int, default 0
+        Seed of all random choices.
 
+    Examples
+    --------
     >>> ties = [(a, b) for group in ("abc", "xyz") for a in group for b in group if a < b] + [("c", "x")]
     >>> space = LatentSpace(dims=2).fit(ties, {"a": "left", "b": "left", "y": "right", "z": "right"})
     >>> space.project([("new", "y"), ("new", "z")]).table["label"].to_pylist()
@@ -65,7 +76,18 @@ class LatentSpace:
     _fitted: _Fitted | None = field(default=None, init=False, repr=False)
 
     def fit(self, data: Source, labels: Source = None, **options: Unpack[ReadOptions]) -> Self:
-        """Fit the positions and, given labels, a classifier on them. The labels never move a position."""
+        """Fit the positions and, given labels, a classifier on them. The labels never move a position.
+
+        Parameters
+        ----------
+        data, labels, **options
+            As for `predict`. The labels are optional.
+
+        Returns
+        -------
+        LatentSpace
+            This space.
+        """
         check_seed(self.seed)
         predictor = Latent(self.classifier, self.dims, self.model, self.effects, self.optimiser, self.seed)
         dims, known = DEFAULT_DIMS if self.dims is None else self.dims, None
@@ -85,7 +107,18 @@ class LatentSpace:
         return self
 
     def relabel(self, labels: Source, *, node_column: str | None = None, label_column: str | None = None) -> Self:
-        """Train the classifier on other labels of the fitted nodes. The positions stay."""
+        """Train the classifier on other labels of the fitted nodes. The positions stay.
+
+        Parameters
+        ----------
+        labels, node_column, label_column
+            As for `predict`.
+
+        Returns
+        -------
+        LatentSpace
+            This space.
+        """
         check_classifier(self.classifier)
         state = self._state
         options: ReadOptions = {"node_column": node_column, "label_column": label_column}
@@ -94,7 +127,17 @@ class LatentSpace:
         return self
 
     def with_classifier(self, classifier: Any) -> Self:
-        """A copy with the same positions and labels, and another classifier."""
+        """A copy with the same positions and labels, and another classifier.
+
+        Parameters
+        ----------
+        classifier : str or scikit-learn classifier
+            As for `LatentSpace`.
+
+        Returns
+        -------
+        LatentSpace
+        """
         check_classifier(classifier)
         twin = replace(self, classifier=classifier)
         twin._fitted = replace(self._state, classifier=classifier)
@@ -107,11 +150,12 @@ class LatentSpace:
 
     @property
     def ids(self) -> list[str]:
+        """The ids of the fitted nodes."""
         return self.geometry.ids.to_pylist()
 
     @property
     def positions(self) -> Floats:
-        """(nodes, dims), in the order of `ids`."""
+        """An array with a row for each node, in the order of `ids`."""
         return self.geometry.positions.astype(float)
 
     @property
@@ -119,24 +163,61 @@ class LatentSpace:
         return self._state.labels
 
     def probabilities_at(self, positions: ArrayLike) -> Floats:
-        """(places, classes): the chance of each of `labels.classes` at any places, such as a grid to draw."""
+        """The chance of each class at any places, such as a grid to draw.
+
+        Parameters
+        ----------
+        positions : array of shape (places, dims)
+            The places.
+
+        Returns
+        -------
+        array of shape (places, classes)
+            In the order of `labels.classes`.
+        """
         if self.labels is None:
             raise NodelabelError("This latent space has no labels. Give them to fit() or relabel().")
         assessed, fitted = self._state.assessed
         return assessed.probabilities(fitted.classifier.scores(np.atleast_2d(np.asarray(positions, float))))
 
     def regions_at(self, positions: Floats) -> Ints:
-        """The class that a node at each place would be given, as its number in `labels.classes`."""
+        """The class that a node at each place would be given.
+
+        Parameters
+        ----------
+        positions : array of shape (places, dims)
+            The places.
+
+        Returns
+        -------
+        array of int
+            Each class's number in `labels.classes`.
+        """
         return self._class_names(self._state.assessed[1].classifier.scores(positions))[0]
 
     def expected_ties(self, sources: Iterable[object], targets: Iterable[object]) -> Floats:
-        """For each pair of fitted nodes, the chance of a tie, or under the Poisson model its expected weight."""
+        """For each pair of fitted nodes, the chance of a tie, or under the Poisson model its expected weight.
+
+        Parameters
+        ----------
+        sources, targets : lists of ids
+            The two ends of each pair.
+
+        Returns
+        -------
+        array of float
+        """
         space = self.geometry
         eta = space.linear_predictor(self._state.numbers_of(sources), self._state.numbers_of(targets))
         return space.unit * np.exp(eta) if space.settings.model == "poisson" else np.exp(-np.logaddexp(0, -eta))
 
     def embedding(self) -> Embedding:
-        """The fitted nodes' positions, and their given or predicted labels."""
+        """The fitted nodes' positions, and their given or predicted labels.
+
+        Returns
+        -------
+        Embedding
+        """
         state, space = self._state, self.geometry
         dataset, nodes = state.dataset or state.nodes, np.arange(len(space.ids))
         columns = self._point_columns(space.ids, space.points)
@@ -151,7 +232,17 @@ class LatentSpace:
     def project(self, data: Source, **options: Unpack[ReadOptions]) -> Embedding:
         """Place, and classify, the nodes of `data` that have no position yet. No fitted position moves.
 
-        `data` may hold the whole later network, or only the ties of the new nodes.
+        Parameters
+        ----------
+        data : path or object
+            The whole later network, or only the ties of the new nodes.
+        **options
+            The reading options.
+
+        Returns
+        -------
+        Embedding
+            A row for each new node.
         """
         dataset, known = self._match(data, options)
         space, network = self.geometry, dataset.network
@@ -169,9 +260,19 @@ class LatentSpace:
         return result
 
     def drift(self, data: Source, **options: Unpack[ReadOptions]) -> Embedding:
-        """Place each fitted node again from its ties in the later `data`, and list them by how far they moved.
+        """Place each fitted node again from its later ties, and list the nodes by how far they moved.
 
-        `gain` is how much better, in log-likelihood, the new place explains those ties than the old one.
+        Parameters
+        ----------
+        data : path or object
+            The later network.
+        **options
+            The reading options.
+
+        Returns
+        -------
+        Embedding
+            Its `gain` is how much better, in log-likelihood, the new place explains the ties than the old one.
         """
         dataset, known = self._match(data, options)
         space, dims = self.geometry, self.geometry.settings.dims
@@ -196,14 +297,32 @@ class LatentSpace:
         return replace(result, drift=Drift(float(np.median(moved))))
 
     def save(self, path: Path) -> None:
-        """Write the space, its labels and its aliases as one Parquet file, without pickling."""
+        """Write the space, its labels and its aliases as one Parquet file, without pickling.
+
+        Parameters
+        ----------
+        path : path
+            A name that ends in .parquet.
+        """
         state = self._state
         name = state.classifier if isinstance(state.classifier, str) else None
         storage.save(storage.Saved(state.space, state.labels, name, state.aliases), path)
 
     @classmethod
     def load(cls, path: Path, *, classifier: Any = None) -> Self:
-        """Read a saved space. A classifier of your own is not stored: pass it again, and it is trained again."""
+        """Read a saved space.
+
+        Parameters
+        ----------
+        path : path
+            What `save` wrote.
+        classifier : str or scikit-learn classifier, optional
+            A classifier of your own is not stored. Pass it again, and it is trained again.
+
+        Returns
+        -------
+        LatentSpace
+        """
         saved = storage.load(user_path(path))
         classifier = saved.classifier if classifier is None else classifier
         if classifier is None and saved.labels is not None:

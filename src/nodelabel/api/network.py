@@ -16,11 +16,25 @@ from nodelabel.results.tables import EdgeList
 
 
 def network(data: Source, *, binary: bool = False, **options: Unpack[ReadOptions]) -> EdgeList:
-    """Infer who talks to whom: the columns `source`, `target` and `weight`.
+    """Infer who talks to whom from a log or mail.
 
-    `data` is a transaction table (a path, a data frame or a Spark DataFrame) or mail. A pair is linked by at least
-    `min_messages` messages, counted both ways together if not `directed`. Its weight is their number, or 1 if `binary`.
+    Parameters
+    ----------
+    data : path or object
+        A log or mail. A log may be a file, a data frame or a Spark DataFrame.
+    binary : bool, default False
+        Give every edge the weight 1, and not its number of messages.
+    **options
+        The reading options. A pair needs `min_messages` to be linked, counted both ways together if not
+        `directed`.
 
+    Returns
+    -------
+    EdgeList
+        The columns `source`, `target` and `weight`.
+
+    Examples
+    --------
     >>> log = {"from": ["ann", "bo"], "to": ["bo", "ann"], "time": ["2024-03-01 09:00", "2024-03-01 09:30"]}
     >>> network(log, directed=False).table.to_pylist()
     [{'source': 'ann', 'target': 'bo', 'weight': 2}]

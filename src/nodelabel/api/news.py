@@ -49,12 +49,37 @@ def crawl(
     contact: str | None = None,
     on_round: Callable[[Crawled], object] | None = None,
 ) -> Crawled:
-    """Fetch feeds and their articles into the store, and return the last round's result.
+    """Fetch feeds and their articles into the store.
 
-    `feeds` is OPML, or a table of url, tags and location. There is one round, or with `every` (seconds, or text such
-    as "30m") a round at that interval, until `rounds` are done or for ever. `on_round` is told of each.
-    `timeout` bounds a request and `time_limit` a round. `delay` is the least time between requests to a host:
-    by default half a second, and none on a private network. `contact` tells publishers whom to write to.
+    Parameters
+    ----------
+    feeds : path or data frame
+        OPML, or a table of url, tags and location.
+    store : path
+        It is made if need be.
+    every : str or float, optional
+        Start a round at this interval, in seconds or as text such as "30m". By default there is one round.
+    rounds : int, optional
+        With `every`, stop after so many rounds.
+    full_text : bool, default True
+        Fetch each article's page, and not just the feed's text.
+    timeout, time_limit : str or float
+        The longest that a request, and a round, may take.
+    delay : str or float, optional
+        The least time between requests to a host: by default half a second, and none on a private network.
+    contact : str, optional
+        An address that tells publishers whom to write to.
+    on_round : callable, optional
+        It is called with the result of each round.
+
+    Returns
+    -------
+    Crawled
+        The counts of the last round. Its table lists the feeds that failed.
+
+    Examples
+    --------
+    >>> crawl("feeds.csv", every="30m", contact="you@example.org")  # doctest: +SKIP
     """
     require(*_CRAWLER, extra="news")
     from nodelabel.news.crawling import Round
@@ -225,9 +250,23 @@ def network(
 def who(
     name: str, store: Path = DEFAULT_STORE, *, aliases: Source = None, model: Path = DEFAULT_MODEL, **settings: Any
 ) -> Person:
-    """A person's aliases, topics, locations and significant links in `summary`, and their articles in `table`.
+    """Look up one person in the store.
 
-    `name` is any spelling that the articles use, or part of one. The other arguments are those of `network`.
+    Parameters
+    ----------
+    name : str
+        Any spelling that the articles use, or part of one.
+    store, aliases, model, **settings
+        As for `network`.
+
+    Returns
+    -------
+    Person
+        Their aliases, topics, locations and significant links are in `summary`, and their articles in `table`.
+
+    Examples
+    --------
+    >>> who("Blair", "news.db").summary["topics"]  # doctest: +SKIP
     """
     require(*_READER, extra="news")
     from nodelabel.api.cooccur import link_mentions

@@ -85,6 +85,8 @@ def predict(
     else:
         fitted = model if isinstance(model, Model) else load_model(model)
         result = fitted.predict(data, labels, min_confidence=min_confidence, coverage=coverage, seed=seed, **options)
+    if save or export_features:
+        result.outcome = result.outcome.needing_no_answers()
     if save:
         fitted.save(save)
         result.outcome.overview.notes.append(f"Saved the model to {save}.")

@@ -23,19 +23,30 @@ def spanning_tree(
     seed: int | np.random.Generator | None = 0,
     **options: Unpack[ReadOptions],
 ) -> SpanningTree:
-    """A spanning tree of each component. Weights are similarities, and direction is ignored.
+    """Draw a spanning tree of each component. Weights are similarities, and direction is ignored.
 
-    `kind` is one of:
+    Parameters
+    ----------
+    data : path or object
+        As for `predict`. To draw many trees, `load` it once.
+    kind : {"mst", "rwst", "nwst", "dfst", "spst"}, default "mst"
+        "mst" has the greatest total weight. "rwst" is random, in proportion to the product of its weights, and
+        "nwst" is uniformly random. "dfst" is depth-first from a random root. "spst" is a shortest-path tree
+        whose diameter is at most twice the least possible.
+    algorithm : {"wilson", "broder"}, default "wilson"
+        The random walk that draws "rwst" and "nwst".
+    seed : int, Generator or None, default 0
+        To draw a different tree each time, pass the same Generator, or None.
+    **options
+        The reading options.
 
-    - "mst": the greatest total weight, which is the least total length 1/weight; ties are broken at random.
-    - "rwst": random, with probability proportional to the product of its weights.
-    - "nwst": uniformly random; its edges keep their weights.
-    - "dfst": depth-first from a random root, to neighbours drawn in proportion to weight.
-    - "spst": a shortest-path tree whose diameter is at most twice the least possible.
+    Returns
+    -------
+    SpanningTree
+        The columns `source`, `target` and `weight`.
 
-    `algorithm` is "wilson" or "broder", for "rwst" and "nwst". To draw many trees, `load` the data once and pass
-    one Generator as `seed`; None gives a different tree each time.
-
+    Examples
+    --------
     >>> sorted(spanning_tree([("a", "b", 5), ("b", "c", 3), ("a", "c", 1)]).table["weight"].to_pylist())
     [3.0, 5.0]
     """

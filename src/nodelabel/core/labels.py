@@ -37,7 +37,24 @@ class Known:
 
 @dataclass(frozen=True, eq=False)
 class Labels(Known):
-    """Node `nodes[i]` belongs to `classes[codes[i]]`. A subset keeps all the classes, so some may have no member."""
+    """The known classes of some nodes, as a predictor gets them.
+
+    Parameters
+    ----------
+    nodes : array of int
+        The numbers of the labelled nodes.
+    codes : array of int
+        Node `nodes[i]` belongs to `classes[codes[i]]`.
+    classes : tuple of str
+        A subset of the labels keeps all the classes, so some may have no member.
+    times : array of int, optional
+        For timed labels, in microseconds since 1970.
+
+    Examples
+    --------
+    >>> Labels(np.array([0, 2]), np.array([1, 0]), ("blue", "red")).one_hot(3).tolist()
+    [[0.0, 1.0], [0.0, 0.0], [1.0, 0.0]]
+    """
 
     codes: Ints  # int64
     classes: tuple[str, ...]
@@ -58,7 +75,17 @@ class Labels(Known):
         return codes
 
     def one_hot(self, size: int) -> Floats:
-        """A (size, classes) matrix with a 1 at each known label."""
+        """A matrix with a 1 at each known label.
+
+        Parameters
+        ----------
+        size : int
+            The number of nodes in the network.
+
+        Returns
+        -------
+        array of shape (size, classes)
+        """
         matrix = np.zeros((size, len(self.classes)))
         matrix[self.nodes, self.codes] = 1
         return matrix

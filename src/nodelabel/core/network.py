@@ -16,9 +16,22 @@ from nodelabel.core.jit import kernel, prefetch
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Nodes are numbered 0 to size - 1, and `ids[i]` is the name of node i.
+    """Node ids and weighted edges. Nodes are numbered from 0 to `size` - 1.
 
-    `adjacency` is symmetric: in a directed network it holds the sum of both directions.
+    Parameters
+    ----------
+    ids : pyarrow.Array
+        The name of each node.
+    adjacency : Adjacency
+        Symmetric: in a directed network it holds the sum of both directions. It multiplies arrays with `@`, and
+        has `to_scipy()`.
+    outgoing : Adjacency, optional
+        The edges as they run, in a directed network.
+
+    Examples
+    --------
+    >>> Network.from_edges(["a", "b", "c"], np.array([0, 1]), np.array([1, 2])).adjacency.degrees.tolist()
+    [1, 2, 1]
     """
 
     ids: pa.Array  # distinct large strings
@@ -35,8 +48,25 @@ class Network:
         *,
         directed: bool = False,
     ) -> Network:
-        """Build from node numbers. Repeated edges add up; self-loops and zero weights are left out.
+        """Build a network from node numbers. Repeated edges add up; self-loops and zero weights are left out.
 
+        Parameters
+        ----------
+        ids : list of str
+            The name of each node.
+        source, target : arrays of int
+            The two ends of each edge.
+        weight : array of float, optional
+            By default each edge weighs 1.
+        directed : bool, default False
+            Whether to keep the directions.
+
+        Returns
+        -------
+        Network
+
+        Examples
+        --------
         >>> Network.from_edges(["a", "b", "c"], np.array([0, 1, 2]), np.array([1, 0, 2])).edge_count
         1
         """

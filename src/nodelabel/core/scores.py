@@ -11,12 +11,20 @@ from nodelabel.core.arrays import Bools, Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """Class shares for the nodes asked.
+    """What a predictor says about some nodes.
 
-    `shares` is (nodes, classes), not negative, and each row sums to 1. Where `has_evidence` is false
-    the row is uniform. Shares rank the classes; they need not be calibrated.
+    Parameters
+    ----------
+    shares : array of shape (nodes, classes)
+        Not negative, and each row sums to 1. They rank the classes, and need not be calibrated. For several
+        labels a node, each share stands by itself. For numbers, the one column holds the number.
+    has_evidence : array of bool
+        False where the method knows nothing of the node. Its shares are then equal.
 
-    For several labels a node, each share stands by itself. For numbers, the one column holds the number.
+    Examples
+    --------
+    >>> Scores.from_mass(np.array([[3.0, 1.0], [0.0, 0.0]])).has_evidence.tolist()
+    [True, False]
     """
 
     shares: Floats
@@ -24,7 +32,17 @@ class Scores:
 
     @classmethod
     def from_mass(cls, mass: Floats) -> Scores:
-        """From amounts that are not negative, such as votes. A row of zeros is no evidence."""
+        """Scores from amounts such as votes.
+
+        Parameters
+        ----------
+        mass : array of shape (nodes, classes)
+            Not negative. A row of zeros means no evidence.
+
+        Returns
+        -------
+        Scores
+        """
         totals = mass @ np.ones(mass.shape[1])
         has_evidence = totals > 0
         shares = mass / np.where(has_evidence, totals, 1)[:, None]
@@ -33,7 +51,19 @@ class Scores:
 
     @classmethod
     def from_margins(cls, margins: Floats, has_evidence: Bools) -> Scores:
-        """From signed scores, by softmax."""
+        """Scores from signed numbers, by softmax.
+
+        Parameters
+        ----------
+        margins : array of shape (nodes, classes)
+            The higher, the likelier.
+        has_evidence : array of bool
+            False where the method knows nothing of the node.
+
+        Returns
+        -------
+        Scores
+        """
         return cls.from_mass(np.exp(margins - margins.max(axis=1, keepdims=True)) * has_evidence[:, None])
 
     def __getitem__(self, rows: Ints | Bools | slice) -> Scores:

@@ -45,7 +45,21 @@ class NodeTable:
 
 @dataclass(frozen=True, eq=False)
 class Dataset(Graph):
-    """What `load` returns, and what a predictor's `fit` gets."""
+    """What `load` returns, and what a predictor's `fit` gets.
+
+    Attributes
+    ----------
+    network : Network
+        All the nodes, with the edges of all relations added up.
+    attributes : dict or None
+        Each attribute's column, by name.
+
+    Examples
+    --------
+    >>> import nodelabel as nl
+    >>> nl.load([("a", "b"), ("b", "c")]).network.ids.to_pylist()
+    ['a', 'b', 'c']
+    """
 
     aliases: dict[str, str] = field(default_factory=dict)  # another id of a node, to the one in the network
     reading: Reading = field(default_factory=Reading)

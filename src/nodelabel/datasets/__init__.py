@@ -36,7 +36,15 @@ class PackagedNetwork:
     credit: str
 
     def write(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
-        """Write edges.csv, labels.csv and topics.csv. Only `overwrite` replaces files that are the user's own."""
+        """Write edges.csv, labels.csv and topics.csv.
+
+        Parameters
+        ----------
+        folder : path
+            It is made if need be.
+        overwrite : bool, default False
+            Also replace files that nodelabel did not write.
+        """
         from nodelabel.io.formats.folders import write_folder
         from nodelabel.io.paths import user_path
 

@@ -130,10 +130,21 @@ class Standings(Result):
         raise NotImplementedError
 
     def to_markdown(self) -> str:
-        """The results in the shape of Tables 5 to 7 of Ali et al."""
+        """The results in the shape of Tables 5 to 7 of Ali et al.
+
+        Returns
+        -------
+        str
+        """
         return "\n".join(table.to_markdown() for table in self.paper_tables())
 
     def to_latex(self) -> str:
+        """The same as `to_markdown`, for LaTeX.
+
+        Returns
+        -------
+        str
+        """
         return "\n".join(table.to_latex() for table in self.paper_tables())
 
     def write(self, path: Path) -> list[str]:
@@ -148,7 +159,22 @@ class Standings(Result):
 
 @dataclass(eq=False, repr=False)
 class Comparison(Standings):
-    """Methods compared on one network. With a target, `curves` holds each method's ROC and lift in the first repeat."""
+    """Methods compared on one network.
+
+    Attributes
+    ----------
+    table, repeats : pyarrow.Table
+        A row for each method and task, and one for each repeat of those.
+    curves : dict
+        With a target, each method's ROC and lift curves in the first repeat.
+
+    Examples
+    --------
+    >>> import nodelabel as nl
+    >>> made = nl.simulate.network(300, 1500)
+    >>> nl.compare(made.table, made.labels, methods="vote", repeats=3).repeats.num_rows
+    3
+    """
 
     setting: Setting = field(metadata=FLATTENED)
     dataset: Dataset = field(metadata=UNLISTED)
@@ -157,9 +183,12 @@ class Comparison(Standings):
     curves: dict[str, Curves] = field(metadata=UNLISTED)
 
     def splits_table(self) -> pa.Table:
-        """The columns node, part and repeat. Passed as `split`, it gives these results again.
+        """The splits that were used. Passed as `split`, they give these results again.
 
-        With timed labels, `time` follows `node`, and the table only shows the periods.
+        Returns
+        -------
+        pyarrow.Table
+            The columns node, part and repeat. With timed labels it also has `time`, and only shows the periods.
         """
         return splits_table(self.splits, pa.table(key_columns(self.dataset, self.labels)))
 

@@ -47,6 +47,12 @@ class LabelledNetwork(Result):
 
     `labels` and `locations` have each node's strongest topic and location, and `other_labels` the same for each
     further kind of tag. `topics` has a row for every significant topic of each node.
+
+    Examples
+    --------
+    >>> import nodelabel as nl
+    >>> made = nl.cooccur("authors.csv", "fields.csv")  # doctest: +SKIP
+    >>> nl.predict(made.edges, made.labels)  # doctest: +SKIP
     """
 
     making: Making = field(metadata=FLATTENED)
@@ -68,10 +74,21 @@ class LabelledNetwork(Result):
         return {f"{name}.csv": getattr(self, name) for name in names} | others
 
     def write(self, path: Path, *, overwrite: bool = False, keep: Collection[str] = ()) -> list[str]:
-        """Write the tables into a folder, which is made if need be. None is replaced until all are whole.
+        """Write the tables into a folder. None is replaced until all are whole.
 
-        A file that an earlier call did not write, or that has changed since, is replaced only with `overwrite`.
-        The files named in `keep` are left as they are.
+        Parameters
+        ----------
+        path : path
+            The folder, which is made if need be.
+        overwrite : bool, default False
+            Also replace a file that an earlier call did not write, or that has changed since.
+        keep : collection of str
+            The names of files to leave as they are.
+
+        Returns
+        -------
+        list of str
+            Notes for the user.
         """
         files = {name: table for name, table in self.files().items() if name not in keep}
         return write_folder(user_path(path), files, overwrite=overwrite)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 CLASSES_LISTED = 12
 NEARLY_ALL, CLEAR_DRIFT = 0.9, 0.2
 NOTHING_TO_PREDICT = "Every node has a label, so there is nothing to predict. Leave unknown labels empty."
+NOTHING_ASKED = "No row asks for an answer, so there is nothing to predict. Add rows with a time and no label."
 TASKS = {Labels: "classes", LabelSets: "multilabel", Values: "numeric"}
 
 
@@ -44,6 +45,7 @@ class Outcome:
     def of(cls, model: FittedModel, answers: Answers) -> Outcome:
         target, overview, answered = model.target, Overview.of(model.dataset), int(answers.answered.sum())
         overview.notes += model.notes
+        nothing = NOTHING_TO_PREDICT if target.times is None else NOTHING_ASKED
         return cls(
             overview,
             model.method,
@@ -59,11 +61,13 @@ class Outcome:
             model.screened.left_out,
             model.screened.thinned,
             model.drift,
-            [NOTHING_TO_PREDICT] * (not len(model.asked)) + answers.warnings,
+            [nothing] * (not len(model.asked)) + answers.warnings,
         )
 
-    def without(self, warning: str) -> Outcome:
-        return replace(self, warnings=[line for line in self.warnings if line != warning])
+    def needing_no_answers(self) -> Outcome:
+        """For a run that has another purpose than the answers, where having none is no cause for a warning."""
+        unneeded = NOTHING_TO_PREDICT, NOTHING_ASKED
+        return replace(self, warnings=[line for line in self.warnings if line not in unneeded])
 
     @property
     def is_from_saved_model(self) -> bool:
@@ -107,7 +111,7 @@ class Outcome:
                 f"Estimated error: {amount(errors.estimated_error or 0)} on average (95% interval "
                 f"{' to '.join(map(amount, errors.error_interval))}, {basis}){explained}. "
                 f"Always giving the mean errs by {amount(errors.baseline_error or 0)}.",
-                f"Each interval holds the truth {trust.coverage:.0%} of the time.",
+                f"Each node's interval should hold the truth {trust.coverage:.0%} of the time.",
             ]
         if trust.accuracy_interval is None:
             return []

@@ -15,7 +15,7 @@ from nodelabel.model.answers import Answers, known_names
 from nodelabel.model.reasons import reasons_for_answers
 from nodelabel.results.advice import Audit, Suggestions
 from nodelabel.results.explanation import Explanation
-from nodelabel.results.outcome import NOTHING_TO_PREDICT, Outcome
+from nodelabel.results.outcome import Outcome
 from nodelabel.results.result import FLATTENED, UNLISTED, Result
 
 if TYPE_CHECKING:
@@ -34,6 +34,13 @@ class Prediction(Result):
     With several labels a node, `label` holds the chosen ones, joined by semicolons. For numbers it has `node`, `value`,
     `low`, `high`, `reason` and `supported`. With timed labels, `time` follows `node`. A node that is left unanswered
     has an empty label, and the reason says why.
+
+    Examples
+    --------
+    >>> import nodelabel as nl
+    >>> made = nl.simulate.network(300, 1500)
+    >>> nl.predict(made.table, made.known(0.5), method="vote").table.column_names
+    ['node', 'label', 'confidence', 'reason', 'p_A', 'p_B', 'p_C', 'supported']
     """
 
     outcome: Outcome = field(metadata=FLATTENED)
@@ -98,7 +105,18 @@ class Prediction(Result):
         return dict(zip(keys, rows[next(iter(self.answers.columns))].to_pylist(), strict=True))
 
     def write(self, path: Path) -> list[str]:
-        """Write the table. A .graphml or .gexf file gets the whole network, with known and predicted labels."""
+        """Write the table, or the whole network with its known and predicted labels.
+
+        Parameters
+        ----------
+        path : path
+            As for any result. A name that ends in .graphml or .gexf gets the network, unless the labels have times.
+
+        Returns
+        -------
+        list of str
+            Notes for the user.
+        """
         from nodelabel.io.formats.graph_files import is_graph_output, write_graph_file
 
         network, target = self.dataset.network, self.model.target
@@ -137,7 +155,7 @@ class Prediction(Result):
         Audit
             Each label beside what was predicted while it was hidden.
         """
-        return Audit.of(advice.audit(self.model), self.outcome.without(NOTHING_TO_PREDICT), self.model)
+        return Audit.of(advice.audit(self.model), self.outcome.needing_no_answers(), self.model)
 
     def suggest(self, count: int) -> Suggestions:
         """The nodes most worth labelling next.

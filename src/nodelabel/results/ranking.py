@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 SHORTEST_TOP = 10
 REVIEW_SIZES = (10, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)
 SIZES_IN_WORDS = 5
+NEARLY_ALL = 0.99  # of the targets. A longer list is not worth naming
 
 
 @dataclass
@@ -93,6 +94,13 @@ class Ranking(Result):
 
     The table has `rank`, `node`, `score`, `reason` and `supported`. With labelled negatives the score is the
     probability of the target. From positives alone it only orders the nodes.
+
+    Examples
+    --------
+    >>> import nodelabel as nl
+    >>> made = nl.simulate.network(300, 1500)
+    >>> nl.rank(made.table, made.known(0.5), target="A", method="harmonic").auc_prime > 0.5
+    True
     """
 
     overview: Overview = field(metadata=FLATTENED)
@@ -162,7 +170,7 @@ class Ranking(Result):
 
     @property
     def auc_prime(self) -> float | None:
-        """Twice the AUC less 1, on hidden labels: 0 is chance and 1 is perfect."""
+        """Twice the AUC less 1, on hidden labels: 0 is chance and 1 is perfect. None where the ranking is untested."""
         return self.performance.auc_prime
 
     @property
@@ -173,7 +181,8 @@ class Ranking(Result):
     @property
     def advice(self) -> str | None:
         """How many to review, in words."""
-        steps = self.review[:SIZES_IN_WORDS]
+        worthwhile = 1 + sum(own.expected_share < NEARLY_ALL for own in self.review)
+        steps = self.review[: min(worthwhile, SIZES_IN_WORDS)]
         if not steps:
             return None
         if self.positives_only:

@@ -25,7 +25,20 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False, repr=False)
 class Result:
-    """A table, and the facts about it."""
+    """What every verb returns: a table, and the facts about it. Printing it gives the summary in sentences.
+
+    Attributes
+    ----------
+    table : pyarrow.Table
+        The rows that the command would write.
+
+    Examples
+    --------
+    >>> import nodelabel as nl
+    >>> result = nl.describe([("a", "b"), ("b", "c")])
+    >>> result.summary["nodes"], result.table.num_rows
+    (3, 1)
+    """
 
     table: pa.Table = field(metadata=UNLISTED)
 
@@ -35,27 +48,61 @@ class Result:
         return summary_of(self)
 
     def summary_lines(self) -> list[str]:
-        """The summary in sentences."""
+        """The summary in sentences.
+
+        Returns
+        -------
+        list of str
+        """
         raise NotImplementedError
 
     def to_pandas(self) -> pd.DataFrame:
+        """The table as a pandas frame.
+
+        Returns
+        -------
+        pandas.DataFrame
+        """
         require("pandas")
         return self.table.to_pandas()
 
     def to_polars(self) -> pl.DataFrame:
+        """The table as a Polars frame.
+
+        Returns
+        -------
+        polars.DataFrame
+        """
         require("polars")
         import polars as pl
 
         return pl.DataFrame(self.table)
 
     def write(self, path: Path) -> list[str]:
-        """Write the table, whole or not at all, in the format that the extension names. Return notes for the user."""
+        """Write the table, whole or not at all.
+
+        Parameters
+        ----------
+        path : path
+            Its extension names the format: .csv, .tsv, .parquet, .jsonl or .xlsx.
+
+        Returns
+        -------
+        list of str
+            Notes for the user.
+        """
         from nodelabel.io.formats.output import write_table
 
         return write_table(self.table, path)
 
     def report(self, path: Path) -> None:
-        """Write one HTML page that holds the answer and how far to trust it, and works offline."""
+        """Write one HTML page that holds the answer and how far to trust it, and works offline.
+
+        Parameters
+        ----------
+        path : path
+            A name that ends in .html.
+        """
         from nodelabel.io.formats.output import atomic_path
         from nodelabel.report.html import document
 
@@ -64,7 +111,13 @@ class Result:
             partial.write_text(document(self.page()), encoding="utf-8", errors="replace")
 
     def figures(self) -> dict[str, Figure]:
-        """The report's charts as matplotlib figures, by name."""
+        """The report's charts, for a paper or a slide.
+
+        Returns
+        -------
+        dict
+            A matplotlib figure for each name.
+        """
         from nodelabel.report.figures import figure
 
         return {chart.name: figure(chart) for chart in self.page().charts()}
@@ -75,7 +128,12 @@ class Result:
         return plain_page(self)
 
     def terminal_table(self) -> pa.Table:
-        """What a person sees at a terminal, where that is not the plain table."""
+        """What a person sees at a terminal, where that is not the plain table.
+
+        Returns
+        -------
+        pyarrow.Table
+        """
         return self.table
 
     def __len__(self) -> int:

@@ -42,7 +42,14 @@ class FeatureTable(Result):
 
 @dataclass(eq=False, repr=False)
 class SpanningTree(EdgeList):
-    """`table` has the columns source, target and weight. `edges` has the same as arrays, by position in `ids`."""
+    """`table` has the columns source, target and weight. `edges` has the same as arrays, by position in `ids`.
+
+    Examples
+    --------
+    >>> import nodelabel as nl
+    >>> nl.spanning_tree([("a", "b"), ("b", "c"), ("a", "c")]).to_scipy().nnz
+    4
+    """
 
     tree: str  # its kind
     trees: int
@@ -54,13 +61,25 @@ class SpanningTree(EdgeList):
         return self.dataset.network.ids
 
     def to_scipy(self) -> csr_array:
-        """A symmetric matrix of weights, with rows in the order of `ids`."""
+        """The tree as a matrix.
+
+        Returns
+        -------
+        scipy.sparse.csr_array
+            Symmetric, with rows in the order of `ids`.
+        """
         from nodelabel.core.adjacency import Adjacency
 
         return Adjacency.from_edges(len(self.ids), *self.edges, symmetric=True).to_scipy()
 
     def to_networkx(self) -> nx.Graph:
-        """Its nodes are the ids, as text."""
+        """The tree as a graph.
+
+        Returns
+        -------
+        networkx.Graph
+            Its nodes are the ids, as text.
+        """
         require("networkx")
         import networkx as nx
 

@@ -49,10 +49,29 @@ class SimulatedLog(Population):
 
 
 def log(nodes: int, records: int, classes: int | Sequence[float] = 2, *, seed: int = 0) -> SimulatedLog:
-    """A year of messages, with exactly `records` rows, in time order.
+    """Make up a year of messages between nodes whose true labels are known.
 
     Nodes write to a few contacts, more often of their own class. Classes also differ, noisily, in how much they send,
-    to how many at once, at what hour and how often at weekends. With as many messages as nodes, every node sends one.
+    to how many at once, at what hour and how often at weekends.
+
+    Parameters
+    ----------
+    nodes, records : int
+        There are exactly so many rows, in time order. With as many messages as nodes, every node sends one.
+    classes : int or list of float
+        How many there are, or each class's share of the nodes.
+    seed : int, default 0
+        The same seed gives the same data.
+
+    Returns
+    -------
+    SimulatedLog
+        It has `table`, `labels`, `known` and `rows`, as a simulated network does.
+
+    Examples
+    --------
+    >>> log(20, 500).table.column_names
+    ['sender', 'recipient', 'time', 'type']
     """
     if nodes < 2 or records < 1:
         raise InputError(f"A log needs at least 2 nodes and 1 record, not {nodes} and {records}.")

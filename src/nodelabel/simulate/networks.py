@@ -59,11 +59,35 @@ def network(
     directed: bool = False,
     seed: int = 0,
 ) -> SimulatedNetwork:
-    """A network with exactly `edges` distinct edges, of which a share of about `homophily` stay within a class.
+    """Make up a network whose true labels are known.
 
-    `classes` is a count, or each class's share of the nodes. With at least as many edges as nodes, no node is isolated.
-    `shape` is "heavy-tailed" (a few hubs), "uniform" (similar degrees), "components" (many separate pieces) or
-    "grid" (a square lattice with classes in bands, which ignores `edges` and `homophily`). Weights are log-normal.
+    Parameters
+    ----------
+    nodes, edges : int
+        There are exactly so many distinct edges. With at least as many edges as nodes, no node is isolated.
+    classes : int or list of float
+        How many there are, or each class's share of the nodes.
+    shape : {"heavy-tailed", "uniform", "components", "grid"}, default "heavy-tailed"
+        A few hubs, similar degrees, many separate pieces, or a square lattice with classes in bands. The grid
+        ignores `edges` and `homophily`.
+    homophily : float, default 0.7
+        About this share of the edges stay within a class.
+    weighted, directed : bool, default False
+        Weights are log-normal.
+    seed : int, default 0
+        The same seed gives the same data.
+
+    Returns
+    -------
+    SimulatedNetwork
+        `table` has the edges, `labels` every node's class, and `known(share)` a random sample of those.
+        `rows(start, stop)` gives a large table in pieces.
+
+    Examples
+    --------
+    >>> made = network(100, 400, classes=[0.9, 0.1])
+    >>> made.table.num_rows, made.known(0.1).num_rows
+    (400, 10)
     """
     if shape not in SHAPES:
         raise InputError(f"There is no shape {shape!r}. The shapes are: {', '.join(SHAPES)}.")

@@ -32,9 +32,20 @@ class _NodeTable(TransformerMixin, OnNetwork):
 
 
 class ActivityFeatures(_NodeTable):
-    """The columns of `nodelabel features` for each id. `network` must be a log or mail.
+    """The columns of `nodelabel features` for each id.
 
     A feature that is undefined for a node is NaN, so follow this with an imputer or a model that takes NaN.
+
+    Parameters
+    ----------
+    network : path or object
+        A log or mail.
+
+    Examples
+    --------
+    >>> log = {"from": ["ann", "bo"], "to": ["bo", "ann"], "time": ["2024-03-01 09:00", "2024-03-01 09:30"]}
+    >>> "OutVolume" in ActivityFeatures(log).fit(["ann"]).get_feature_names_out()
+    True
     """
 
     def __init__(self, network: Source) -> None:
@@ -50,11 +61,19 @@ class ActivityFeatures(_NodeTable):
 
 
 class LatentPositions(_NodeTable):
-    """Each id's latent position, and its effects if there are any. `nodelabel.LatentSpace` explains the settings.
+    """Each id's latent position, and its effects if there are any. A node that no tie places is at the centre.
 
-    By default the whole network is fitted. With `inductive`, only the nodes given to `fit` are, and the others
-    are projected afterwards. A node that no tie places is at the centre.
+    Parameters
+    ----------
+    network : path or object
+        As for `NodeClassifier`.
+    dims, model, effects, optimiser, seed
+        As for `LatentSpace`.
+    inductive : bool, default False
+        Fit only the nodes that are given to `fit`, and place the others afterwards.
 
+    Examples
+    --------
     >>> LatentPositions([("a", "b"), ("b", "c"), ("c", "d")], dims=3).fit_transform(["a", "d"]).shape
     (2, 3)
     """

@@ -28,10 +28,26 @@ def is_graph_output(path: str | os.PathLike[str]) -> bool:
 
 
 def write_graph_file(path: str | os.PathLike[str], network: Network, node_table: pa.Table) -> list[str]:
-    """Write the whole network, in the format that the extension names. Return notes for the user.
+    """Write a network, with columns about its nodes, for Gephi or Cytoscape.
 
-    `node_table` has a column "node", and rows for any of the nodes. Gephi shows an attribute called "label" as
-    the node's name and cannot colour by it, so a column of that name is written as "class".
+    Parameters
+    ----------
+    path : path
+        A name that ends in .graphml or .gexf.
+    network : Network
+        Such as `nl.load(data).network`.
+    node_table : pyarrow.Table
+        A column `node`, and rows for any of the nodes. A column `label` is written as `class`, since Gephi
+        takes that name for the node's own.
+
+    Returns
+    -------
+    list of str
+        Notes for the user.
+
+    Examples
+    --------
+    >>> write_graph_file("out.gexf", nl.load("edges.csv").network, table)  # doctest: +SKIP
     """
     if not is_graph_output(path):
         raise InputError(f"{path}: cannot write a graph in this format. End the name with .graphml or .gexf.")
