@@ -1,5 +1,5 @@
 PYTHON ?= python3
-NEWEST_PYTHON ?= 3.14
+NEWEST_PYTHON ?= 3.15
 BIN = .venv/bin
 PYTEST = pytest -q -n auto --maxprocesses 4 --dist loadfile
 ONE_THREAD = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
@@ -36,7 +36,8 @@ check: .venv/made-with-dev
 	$(BIN)/lint-imports
 
 docs: .venv/made-with-dev
-	$(BIN)/mkdocs build --strict
+	$(BIN)/python docs/gather_pages.py
+	$(BIN)/zensical build --clean --strict
 
 benchmarks: .venv/made-with-benchmarks
 	$(BIN)/python -m benchmarks $(SUITES)

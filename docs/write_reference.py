@@ -83,7 +83,7 @@ def option_rows(command: click.Command) -> list[str]:
             value = (
                 option.metavar or "/".join(getattr(option.type, "choices", ())) or ("" if option.is_flag else "VALUE")
             )
-            spelling = f"{', '.join([*option.opts, *option.secondary_opts])} {value}".strip()
+            spelling = f"{', '.join([*option.opts, *option.secondary_opts])} {value}".strip().replace("|", "/")
             rows.append(f"| `{spelling}` | {option.help} |")
     return rows
 

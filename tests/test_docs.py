@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import nodelabel as nl
-from docs import write_reference
+from docs import gather_pages, write_reference
 
 ROOT = Path(__file__).parents[1]
 HOW_TOS = sorted(ROOT.glob("docs/how-to/*.md"))
@@ -47,6 +47,11 @@ def test_public_names_explain_their_arguments_and_results_and_give_an_example(se
 def test_the_reference_has_every_exported_name():
     page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
     assert [name for name in nl.__all__ if not re.search(rf"`(nl|nodelabel)\.{name}`", page)] == []
+
+
+def test_every_page_is_in_the_menu_of_the_site():
+    menu = (ROOT / "zensical.toml").read_text(encoding="utf-8")
+    assert [page for page in gather_pages.ADDRESSES.values() if page.endswith(".md") and f'"{page}"' not in menu] == []
 
 
 def test_the_version_is_the_same_everywhere():

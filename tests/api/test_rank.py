@@ -119,8 +119,8 @@ def test_a_top_that_keeps_every_node_is_judged_like_none(labelled, planted):
 
 
 def test_the_advice_stops_at_the_first_list_that_holds_nearly_all_the_targets():
-    made = nl.simulate.network(1500, 15_000, [0.96, 0.04], homophily=0.995)
-    ranking = nl.rank(made.table, made.known(0.5), target="B")
+    made = nl.simulate.log(2000, 60_000, [0.97, 0.03])
+    ranking = nl.rank(made.table, made.known(0.4), target="B")
     enough = next(step.top for step in ranking.review if step.expected_share >= 0.99)
     assert enough < 500
     assert f"of the top {enough} to be B" in ranking.advice

@@ -55,6 +55,8 @@ def cooccur(
         A document column and a topic column, a location column or both.
     document_column, entity_column, tag_column, header : optional
         Which columns to read, and whether there is a header, where the tables leave that unclear.
+    encoding : str, optional
+        Of text files that are not UTF-8.
     aliases : path, data frame or mapping, optional
         Ids that name the same entity. An id that is an alias of "-" is dropped.
     engine, master : str, optional
