@@ -1,5 +1,6 @@
 PYTHON ?= python3
-NEWEST_PYTHON ?= 3.15
+# onnxruntime, which the news extra needs, has no build for a later Python.
+NEWEST_PYTHON ?= 3.14
 BIN = .venv/bin
 PYTEST = pytest -q -n auto --maxprocesses 4 --dist loadfile
 ONE_THREAD = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1

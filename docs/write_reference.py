@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from pkgutil import resolve_name
@@ -151,7 +152,8 @@ def api_page() -> str:
         for name, found, is_member in public(section):
             blocks.append(f"{'####' if is_member else '###'} `{name}`")
             if (listed := arguments(name, found)) is not None:
-                blocks.append(f"```text\n{name.rpartition('.')[2]}{inspect.Signature(listed)}\n```")
+                call = name.rpartition(".")[2] + str(inspect.Signature(listed))
+                blocks.append(f"```text\n{textwrap.fill(call, 76, subsequent_indent='    ')}\n```")
             blocks += as_markdown(inspect.getdoc(found))
     return "\n\n".join(blocks) + "\n"
 

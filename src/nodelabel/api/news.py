@@ -20,6 +20,7 @@ from nodelabel.core.extras import require
 from nodelabel.dataset.aliases import read_aliases, review_table
 from nodelabel.dataset.options import Path, Source
 from nodelabel.io.dates import read_bound
+from nodelabel.io.transactions import DROPPED
 from nodelabel.news.model import DEFAULT_MODEL, ENGLISH_MODELS, NameModel
 from nodelabel.news.store import IN_PERIOD, Store, open_store, scalar
 from nodelabel.records.tags import LOCATION, TOPIC
@@ -231,7 +232,7 @@ def network(
             _language_warnings(opened, model, *window),
         )
         counts: dict[str, Any] = {
-            "names_merged": sum(merged for _, _, merged, _ in cast.review),
+            "names_merged": sum(merged and node != DROPPED for node, _, merged, _ in cast.review),
             "near_misses": sum(not merged for _, _, merged, _ in cast.review),
             "warnings": warnings,
             "articles": stories.total(),
