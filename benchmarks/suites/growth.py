@@ -11,3 +11,7 @@ def run(scale: float) -> Iterator[Row]:
     for method in ("vote", "harmonic"):
         yardstick = usual.predict(method, 2)
         yield Row(f"`{method}`, {huge}", huge.predict(method), f"itself at {usual.edge_count:,} edges", yardstick)
+    for method in ("wta-mst", "gpa-mst"):
+        yardstick, ours = usual.predict(method, 2, "--stream"), huge.predict(method, 1, "--stream")
+        accuracy = f"accuracy {huge.accuracy():.2%}"
+        yield Row(f"`{method} --stream`, {huge}", ours, f"itself at {usual.edge_count:,} edges", yardstick, accuracy)

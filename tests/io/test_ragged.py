@@ -13,7 +13,7 @@ ROWS = st.lists(st.tuples(st.lists(CELLS, min_size=2, max_size=4), st.integers(0
 
 def read(content):
     try:
-        table = delimited.read_delimited("f", content, lambda: content, {"source", "target"}, None, True)
+        table = next(delimited.read_delimited("f", [(content, lambda: content)], {"source", "target"}, None, True))
     except InputError as error:
         return str(error)
     return [table.text(column).to_pylist() for column in table.columns]

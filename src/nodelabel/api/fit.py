@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Unpack
 
-from nodelabel.core.errors import InputError, check_share
+from nodelabel.core.errors import InputError, check_share, examples
 from nodelabel.core.seeds import check_seed
 from nodelabel.dataset.load import load_for_model, load_target
 from nodelabel.dataset.options import Path, ReadOptions, Source
@@ -111,13 +111,14 @@ def fit(
     method: str | Predictor = "auto",
     params: Mapping[str, Any] | None = None,
     seed: int = 0,
+    stream: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Model:
     """Learn from a network's labels, to predict now or later.
 
     Parameters
     ----------
-    data, labels, method, params, seed, **options
+    data, labels, method, params, seed, stream, **options
         As for `predict`. Only a model of `auto` can be saved, or applied to other data.
 
     Returns
@@ -131,8 +132,17 @@ def fit(
     >>> len(nl.fit(made.table, made.known(0.5)).predict())
     150
     """
-    predictor = registry.create(method, params)
-    return Model(FittedModel.fit(registry.name_of(method), predictor, *load_target(data, labels, options), seed))
+    predictor, forest = registry.create(method, params), None
+    if stream:
+        from nodelabel.graph.trees.streamed import read_forest
+
+        if method not in registry.STREAMED:
+            raise InputError(
+                f"`stream` keeps only a spanning forest. Choose a `method` of {examples(registry.STREAMED)}."
+            )
+        forest = read_forest(data, options, seed)
+    dataset, target = load_target(data, labels, options, read=forest)
+    return Model(FittedModel.fit(registry.name_of(method), predictor, dataset, target, seed))
 
 
 def load_model(path: Path) -> Model:

@@ -25,6 +25,7 @@ def predict(
     save: Path | None = None,
     model: Path | Model | None = None,
     export_features: Path | None = None,
+    stream: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Prediction:
     """Predict the label of every node that has none.
@@ -53,6 +54,9 @@ def predict(
         Apply this saved model, and fit nothing.
     export_features : path, optional
         Write the columns that `auto` used to this table.
+    stream : bool, default False
+        Read a table of edges a piece at a time, and keep only its maximum spanning forest, so that the file may be
+        larger than memory. It needs `wta-mst`, `gpa-mst` or `shazoo-mst`. Of repeated edges, the heaviest counts.
     **options
         The reading options, such as `attributes`, `directed` and `task`.
 
@@ -76,11 +80,11 @@ def predict(
             "`save` and `export_features` need the method auto. The others learn nothing that could be kept."
         )
     if model is None:
-        fitted = fit(data, labels, method=method, params=params, seed=seed, **options)
+        fitted = fit(data, labels, method=method, params=params, seed=seed, stream=stream, **options)
         result = fitted.predict(min_confidence=min_confidence, coverage=coverage)
-    elif save or params or method != "auto":
+    elif save or params or stream or method != "auto":
         raise InputError(
-            "`model` applies a finished model, so `method`, `params` and `save` cannot apply. Leave them out."
+            "`model` applies a finished model, so `method`, `params`, `stream` and `save` cannot apply. Leave them out."
         )
     else:
         fitted = model if isinstance(model, Model) else load_model(model)

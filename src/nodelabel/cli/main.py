@@ -50,7 +50,9 @@ def main(arguments: list[str] | None = None) -> None:
     except NodelabelError as error:
         _fail(str(error), 2)
     except MemoryError:
-        _fail("Out of memory. Earlier output is intact. The methods vote and harmonic need the least.", 1)
+        _fail(
+            "Out of memory. Earlier output is intact. vote and harmonic need less, and wta-mst --stream the least.", 1
+        )
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)

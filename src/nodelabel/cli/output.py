@@ -105,7 +105,7 @@ def loaded_for_sheet(
     data: str, labels: str | None, settings: dict[str, Any], out: str | None, *, one_class_ok: bool = False
 ) -> tuple[Any, Any, dict[str, Any]]:
     """The arguments of a verb that answers for each unlabelled node, once it is known that a workbook can hold them."""
-    if not (out and out.lower().endswith(".xlsx")) or settings.get("model"):
+    if not (out and out.lower().endswith(".xlsx")) or settings.get("model") or settings.get("stream"):
         return data, labels, settings
     from nodelabel.dataset.load import load_target
     from nodelabel.dataset.options import ReadOptions

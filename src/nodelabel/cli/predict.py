@@ -33,6 +33,11 @@ if TYPE_CHECKING:
     callback=options.not_a_dash,
     help="Write the columns that auto used, for a model of your own.",
 )
+@click.option(
+    "--stream",
+    is_flag=True,
+    help="For wta-mst and gpa-mst: keep only the tree, so that DATA may be larger than memory.",
+)
 @click.option("--explain", metavar="NODE", help="Instead, give the detail behind one node's answer.")
 @click.option("--audit", is_flag=True, help="Instead, list the known labels likeliest to be wrong.")
 @click.option("--suggest", type=click.IntRange(1), metavar="K", help="Instead, list the K nodes to label next.")

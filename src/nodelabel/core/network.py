@@ -27,6 +27,8 @@ class Network:
         has `to_scipy()`.
     outgoing : Adjacency, optional
         The edges as they run, in a directed network.
+    full_degrees : array of int, optional
+        Where only some edges were kept, as from a stream: how many each node had.
 
     Examples
     --------
@@ -37,6 +39,7 @@ class Network:
     ids: pa.Array  # distinct large strings
     adjacency: Adjacency
     outgoing: Adjacency | None = None  # only when directed
+    full_degrees: Ints | None = None
 
     @classmethod
     def from_edges(
@@ -78,6 +81,11 @@ class Network:
     @property
     def size(self) -> int:
         return len(self.ids)
+
+    @property
+    def degrees(self) -> Ints:
+        """How many edges each node has, ignoring direction, and counting any that were not kept."""
+        return self.adjacency.degrees if self.full_degrees is None else self.full_degrees
 
     @property
     def directed(self) -> bool:

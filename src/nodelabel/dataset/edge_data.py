@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from nodelabel.core.errors import InputError
 from nodelabel.core.graph import Relation
 from nodelabel.core.jit import expect_kernels
+from nodelabel.core.memory import release_freed_memory
 from nodelabel.core.network import Network
 from nodelabel.core.progress import progress
 from nodelabel.dataset import logs
@@ -43,10 +44,10 @@ def read_network(data: Source, options: ReadOptions, aliases: dict[str, str], *,
     ):  # a node's second name becomes an alias, so that labels and attributes may use either
         node_of = read.other_names
         aliases = {node_of.get(old, old): node_of.get(new, new) for old, new in aliases.items()}
-        dataset = _from_edges(read, options, aliases, as_part)
+        dataset = from_edges(read, options, aliases, as_part)
         return replace(dataset, aliases={name: aliases.get(node, node) for name, node in node_of.items()} | aliases)
     if isinstance(read, EdgeList):
-        return _from_edges(read, options, aliases, as_part)
+        return from_edges(read, options, aliases, as_part)
     with logs.open_log(read, options, aliases, keep_engine=True) as log:
         return log.dataset(one_kind=options.get("two_mode") is False, as_part=as_part)
 
@@ -83,11 +84,14 @@ def _read(data: Source, options: ReadOptions) -> Source:
     if edges is None:
         return table
     del table
-    pa.default_memory_pool().release_unused()
+    release_freed_memory()
     return edges
 
 
-def _from_edges(edges: EdgeList, options: ReadOptions, aliases: dict[str, str], as_part: bool) -> Dataset:
+def from_edges(
+    edges: EdgeList, options: ReadOptions, aliases: dict[str, str], as_part: bool, standing: Standing | None = None
+) -> Dataset:
+    """Give the `standing` of the nodes where the edges are only some of those that were read."""
     for option in ("since", "until", "min_messages"):
         if options.get(option) is not None and not (as_part and options.get("edges") is None):
             raise InputError(f"`{option}` needs a log or mail, and {edges.name} has no time column.")
@@ -101,7 +105,7 @@ def _from_edges(edges: EdgeList, options: ReadOptions, aliases: dict[str, str], 
             ["node attribute" if name == "node" else name for name in node_table.columns]
         )
         node_table = replace(node_table, arrow=named.add_column(0, "node", edges.ids))
-    edges = _with_aliases(edges, aliases) if aliases else edges
+    edges = with_aliases(edges, aliases) if aliases else edges
     counts = (
         {"rows_dropped_by_aliases": len(given.source) - len(edges.source)}
         if edges.source.size < given.source.size
@@ -126,7 +130,7 @@ def _from_edges(edges: EdgeList, options: ReadOptions, aliases: dict[str, str], 
         edges = replace(edges, sides=replace(sides, differ=True))
     if options.get("two_mode") is not False:
         kinds = by_attribute(node_table, network, options.get("label_column")) if node_table else None
-        kinds = kinds or find_kinds(network, edges.sides, lambda: _standing(network.size, named_apart))
+        kinds = kinds or find_kinds(network, edges.sides, lambda: standing or _standing(network.size, named_apart))
     if kinds and edges.sides and len(edges.sides.names) == 2 and named_apart[0].name == PLAIN:
         relations = [replace(own, name=own.name.replace(PLAIN, "-".join(edges.sides.names))) for own in relations]
     loops = source == target
@@ -145,7 +149,7 @@ def _from_edges(edges: EdgeList, options: ReadOptions, aliases: dict[str, str], 
     return with_kinds(dataset, kinds, edges.sides)
 
 
-def _with_aliases(edges: EdgeList, aliases: dict[str, str]) -> EdgeList:
+def with_aliases(edges: EdgeList, aliases: dict[str, str]) -> EdgeList:
     ids, (merged,) = sort_ids(*number_ids(resolve_aliases(edges.ids, aliases)))
     if DROPPED in aliases.values() and (dropped := pc.index(ids, DROPPED).as_py()) >= 0:
         edges = edges.take(np.flatnonzero((merged[edges.source] != dropped) & (merged[edges.target] != dropped)))

@@ -57,10 +57,10 @@ def with_nodes(
         starts = np.append(0, np.where(is_new, 0, matrix.degrees[old]).cumsum())
         return Adjacency(starts, look_up(number, matrix.indices), matrix.weights)
 
-    counts = dataset.reading.counts
+    counts, degrees = dataset.reading.counts, None if network.full_degrees is None else network.degrees[old] * ~is_new
     grown = replace(
         dataset,
-        network=Network(ordered, moved(network.adjacency), network.outgoing and moved(network.outgoing)),
+        network=Network(ordered, moved(network.adjacency), network.outgoing and moved(network.outgoing), degrees),
         attributes=dataset.attributes
         and {name: own.take(old).blanked(is_new) for name, own in dataset.attributes.items()},
         kinds=kinds and replace(kinds, codes=kinds.codes[order]),

@@ -9,6 +9,7 @@ import numpy as np
 
 from nodelabel.core.errors import InputError
 from nodelabel.core.labels import Labels
+from nodelabel.core.memory import release_freed_memory
 from nodelabel.core.network import Network
 from nodelabel.core.targets import LabelSets, Target, Values
 from nodelabel.dataset.aliases import load_aliases
@@ -93,10 +94,13 @@ def load_for_model(
 
 
 def load_target(
-    data: Source, labels: Source, options: ReadOptions, *, one_class_ok: bool = False
+    data: Source, labels: Source, options: ReadOptions, *, one_class_ok: bool = False, read: Dataset | None = None
 ) -> tuple[Dataset, Target]:
-    """The dataset and its known labels. Without `labels`, they come from a column of its nodes."""
-    read = _read(data, options)
+    """The dataset and its known labels. Without `labels`, they come from a column of its nodes.
+
+    Give what was `read` where `data` has been read with these options already.
+    """
+    read = read or _read(data, options)
     dataset = _with_attributes(read, options)
     if isinstance(labels, Target):
         if dataset.size > read.size:
@@ -104,6 +108,7 @@ def load_target(
         return without_labels(dataset, (), in_attributes=False), labels
     notes = len(dataset.reading.notes)
     dataset, target = read_labels(labels, dataset, options, list_ok=one_class_ok)
+    release_freed_memory()  # the text of the tables is several times the size of what is left
     if isinstance(target, Values):
         only = f"{target.values[0]:.15g}" if not np.ptp(target.values) else None
     elif not target.classes:

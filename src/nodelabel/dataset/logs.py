@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from nodelabel.core.errors import InputError
 from nodelabel.core.graph import Deferred
+from nodelabel.core.memory import release_freed_memory
 from nodelabel.core.threads import in_background
 from nodelabel.dataset.dataset import Dataset, Reading
 from nodelabel.dataset.kinds import Standing, find_kinds, in_order, share_a_node
@@ -157,7 +158,7 @@ def _read(data: Source, options: ReadOptions, aliases: Mapping[str, str]) -> tup
     table = read_data_table(data, options, "the log")
     log = read_log_table(table, options, aliases)
     del table
-    pa.default_memory_pool().release_unused()  # the text is several times the size of what is left
+    release_freed_memory()  # the text is several times the size of what is left
     return log, "transaction table"
 
 

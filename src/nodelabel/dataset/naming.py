@@ -11,7 +11,6 @@ import pyarrow.compute as pc
 
 from nodelabel.core.graph import Kinds
 from nodelabel.core.labels import Known
-from nodelabel.core.network import Network
 from nodelabel.dataset.dataset import Dataset, Reading
 from nodelabel.dataset.kinds import in_order
 from nodelabel.io.edge_list import Sides
@@ -75,7 +74,7 @@ def with_plain_ids(dataset: Dataset, kinds: Collection[str]) -> Dataset:
     )
     return replace(
         dataset,
-        network=Network(ids, network.adjacency, network.outgoing),
+        network=replace(network, ids=ids),
         records=records and records.renamed(plain),
         aliases=dict(zip(others, mains, strict=True)),
         reading=replace(dataset.reading, prefixed=tuple(own for own in dataset.reading.prefixed if own not in kinds)),

@@ -1,6 +1,7 @@
 """Cells, as people type them, to text, ids and numbers."""
 
 import unicodedata
+from contextlib import suppress
 from typing import TypeVar
 
 import numpy as np
@@ -216,6 +217,20 @@ def as_numbers(column: pa.ChunkedArray, decimal: str | None = None, *, comma_lik
     text = pc.replace_substring(pc.replace_substring(text, "," if mark == "." else ".", ""), ",", ".")
     scale = np.where(np.asarray(pc.ends_with(typed, "%")), 0.01, 1)
     return np.where(np.asarray(missing), np.nan, np.asarray(text.cast(pa.float64())) * scale)
+
+
+def decimal_mark(column: pa.ChunkedArray) -> str | None:
+    """The one that `as_numbers` takes these cells to have, if they show any.
+
+    >>> [decimal_mark(pa.chunked_array([[cell]])) for cell in ("1.234,5", "1.5", "15")]
+    [',', '.', None]
+    """
+    content = raw_bytes(column) if is_text(column.type) else b""
+    if b"," in content:
+        with suppress(CellError):
+            as_numbers(column, ",")
+            return ","
+    return "." if b"," in content or b"." in content else None
 
 
 def _cast_in_threads(column: pa.ChunkedArray) -> Floats:

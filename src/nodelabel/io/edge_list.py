@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -80,6 +80,7 @@ class EdgeList:
     sides: Sides | None = None
     relation: Category | None = None  # of each edge
     values: Mapping[str, Floats] = field(default_factory=dict)  # the other numbers of each edge
+    read_more: Callable[[Table], EdgeList] | None = None  # later rows of the same table, understood in the same way
 
     def take(self, rows: Ints) -> Self:
         return replace(

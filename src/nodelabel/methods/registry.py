@@ -34,6 +34,7 @@ _BUILT_IN: dict[str, tuple[str, str, dict[str, Any]]] = {
     **{f"latent-{model}": ("latent", "Latent", {"classifier": model}) for model in LATENT_MODELS},
 }
 METHODS = tuple(_BUILT_IN)
+STREAMED = tuple(name for name in METHODS if name.endswith("-mst"))  # they need no edge outside that tree
 GROUPS = {
     "paper": (*(name for name in METHODS if name.startswith(("wta-", "cwta-", "gpa-"))), "harmonic", "vote"),
     "talk": (*(name for name in METHODS if name.startswith(("activity-", "latent-"))), "vote-unweighted"),

@@ -57,7 +57,8 @@ class Line:
         _tally(self.place[nodes], self.codes, self.nearest, self.distances, True, votes)
 
     def reasons(self, nodes: Ints, codes: Ints) -> pa.Array:
-        nearest, distances = self.nearest[self.place[nodes]], self.distances[self.place[nodes]]
+        places = self.place[nodes]
+        nearest, distances = self.nearest.take(places, axis=0), self.distances.take(places, axis=0)
         side = np.where(self.codes[nearest] == codes[:, None], distances, np.inf).argmin(axis=1)
         names = self.ids.take(self.nodes[nearest[np.arange(len(nodes)), side]])
         return naming(

@@ -149,7 +149,7 @@ def suggest(model: FittedModel, answers: Answers, count: int) -> pa.Table:
             why = f"{share}% sure of {spoken(target.classes[code])}" if share else "no evidence"
         return f"{why}; {counted(degree, 'contacts')}"
 
-    degrees = network.adjacency.degrees[model.asked.nodes[rows]]
+    degrees = network.degrees[model.asked.nodes[rows]]
     reasons = phrase(
         sentence, remote[rows].astype(np.int64), answers.codes[rows], percent(answers.confidence[rows]), degrees
     )

@@ -74,6 +74,7 @@ class Answers:
     warnings: list[str]
     errors: Errors | None = None
     chosen: Bools | None = None  # with several labels: (rows, labels)
+    has_evidence: Bools = field(default_factory=lambda: np.zeros(0, bool))  # `FittedModel.answers` fills it in
 
 
 def with_shift(

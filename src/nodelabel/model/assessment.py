@@ -52,7 +52,7 @@ class Holdout:
             return cls(hidden, scores, len(seen), 0 * nodes, 0 * nodes, np.zeros(0), True)
         near = sampled_nearness(adjacency, seen.nodes, nodes)
         return cls(
-            hidden, scores, len(seen), labelled_contacts(network, seen, nodes), adjacency.degrees[nodes], near, forward
+            hidden, scores, len(seen), labelled_contacts(network, seen, nodes), network.degrees[nodes], near, forward
         )
 
 

@@ -62,8 +62,8 @@ class FittedModel:
         """What the fitted method calls the rows: their nodes or, as a node may be asked at many times, their places."""
         return self.asked.nodes if self.asked.times is None else np.arange(len(self.asked))
 
-    @cached_property
     def scores(self) -> Scores:
+        """Not cached, since they are as large as the probabilities that replace them."""
         return self.assessed.fitted.scores(self.keys)
 
     @cached_property
@@ -73,8 +73,7 @@ class FittedModel:
         if holdout is None or not len(nodes):
             return support
         if len(holdout.nearness):
-            adjacency = self.dataset.network.adjacency
-            support = network_support(adjacency, self.target.nodes, nodes, holdout.nearness, holdout.degrees)
+            support = network_support(self.dataset.network, self.target.nodes, nodes, holdout.nearness, holdout.degrees)
         known = self.target.times if len(self.target) else None
         if self.asked.times is not None and known is not None and (first := first_seen(self.dataset)) is not None:
             has_history = np.append(first[self.target.nodes] <= known, first[nodes] <= self.asked.times)
@@ -107,7 +106,7 @@ class FittedModel:
         return fitted.importances() if isinstance(fitted, WeighsEvidence) else {}
 
     def question(self, min_confidence: float = 0.0, coverage: float | None = None) -> Question:
-        return Question(self.assessed, self.asked, self.scores, self.support, min_confidence, coverage)
+        return Question(self.assessed, self.asked, self.scores(), self.support, min_confidence, coverage)
 
     def answers(self, min_confidence: float = 0.0, coverage: float | None = None) -> Answers:
         target = self.target
@@ -118,9 +117,9 @@ class FittedModel:
             if isinstance(target, LabelSets)
             else answer_numbers
         )
-        found = answer(self.question(min_confidence, coverage))
+        found = answer(question := self.question(min_confidence, coverage))
         found.trust.supported_share = float(found.supported.mean()) if len(self.asked) else 1.0
-        return replace(found, warnings=[*self.warnings(), *found.warnings])
+        return replace(found, has_evidence=question.scores.has_evidence, warnings=[*self.warnings(), *found.warnings])
 
     def warnings(self) -> list[str]:
         """Those that hold whatever is asked of the model."""

@@ -72,16 +72,17 @@ def _from_both(method: str, predictor: Predictor, dataset: Dataset, known: Label
     sample_is_thin = known.codes.mean() * ENOUGH_HIDDEN < ENOUGH_HIDDEN_POSITIVES
     hide_all = bool(sample_is_thin) and dataset.network.edge_count <= MOST_EDGES_TO_HIDE_ALL
     model = FittedModel.fit(method, predictor, dataset, known, seed, hide_all=hide_all, keep_winner=False)
-    fitted, estimate, shares = model.assessed.fitted, model.assessed.estimate, model.scores
+    fitted, estimate, question = model.assessed.fitted, model.assessed.estimate, model.question()
+    shares = question.scores
     # Evening out the classes far from the labels would lift the nodes about which least is known.
-    probabilities, _, warnings = corrected(model.question(), even_out=False)
+    probabilities, _, warnings = corrected(question, even_out=False)
     rows = np.lexsort((-shares.shares[:, 1], -probabilities[:, 1]))[:top]
     leaning = (probabilities[rows, 1] > probabilities[:, 1].sum() / max(len(probabilities), 1)).astype(np.int64)
     if not (isinstance(fitted, AssessesItself) or getattr(fitted, "argues_for_any_class", False)):
         leaning = shares[rows].best(known.counts)
     tested = (estimate.probabilities[:, 1], estimate.hidden.codes == 1) if estimate else None
     warnings = [*(line for line in model.warnings() if not line.startswith(UNTESTED)), *warnings]
-    reasons = reasons_for(model, rows, leaning)
+    reasons = reasons_for(model, rows, leaning, shares.has_evidence[rows])
     return Order(
         model.screened,
         model.asked,

@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nodelabel.core.arrays import Ints
+from nodelabel.core.arrays import Bools, Ints
 from nodelabel.core.labels import Known
+from nodelabel.core.memory import release_freed_memory
 from nodelabel.core.targets import Values
 from nodelabel.core.wording import phrase, spoken
 from nodelabel.graph.neighbours import neighbour_votes
@@ -17,10 +18,19 @@ from nodelabel.model.model import FittedModel
 from nodelabel.validation.losses import loss_for
 from nodelabel.validation.splitters import NEVER, Folds
 
+MOST_ROWS_AT_ONCE = 1_000_000  # while it is put together, a sentence is held several times over
 
-def reasons_for_answers(model: FittedModel, answers: Answers) -> pa.Array:
-    reasons, target = reasons_for(model, np.arange(len(model.asked)), answers.codes), model.target
-    if not isinstance(target, Values) and (doubtful := model.scores.has_evidence & ~answers.answered).any():
+
+def reasons_for_answers(model: FittedModel, answers: Answers) -> pa.ChunkedArray:
+    count, target, blocks = len(model.asked), model.target, []
+    step = max(count, 1) if count <= MOST_ROWS_AT_ONCE else MOST_ROWS_AT_ONCE // 4
+    for start in range(0, count, step):
+        if step < count:
+            release_freed_memory()
+        rows = np.arange(start, min(start + step, count))
+        blocks.append(reasons_for(model, rows, answers.codes[rows], answers.has_evidence[rows]))
+    reasons = pa.chunked_array(blocks, pa.large_string())
+    if not isinstance(target, Values) and (doubtful := answers.has_evidence & ~answers.answered).any():
         shares = np.floor((100 * answers.confidence).round(DECIMALS - 2)).astype(
             np.int64
         )  # or 79.9% would read as enough
@@ -31,10 +41,10 @@ def reasons_for_answers(model: FittedModel, answers: Answers) -> pa.Array:
     return reasons
 
 
-def reasons_for(model: FittedModel, rows: Ints, codes: Ints) -> pa.Array:
+def reasons_for(model: FittedModel, rows: Ints, codes: Ints, has_evidence: Bools) -> pa.Array:
     """For some of the rows that were asked for."""
     fitted, target, network = model.assessed.fitted, model.target, model.dataset.network
-    has_evidence, nodes = model.scores.has_evidence[rows], model.asked.nodes[rows]
+    nodes = model.asked.nodes[rows]
     reasons = pa.nulls(len(rows), pa.large_string())
     if has_evidence.any():
         if isinstance(fitted, GivesReasons):

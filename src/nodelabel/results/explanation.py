@@ -115,7 +115,7 @@ class Explanation(Result):
             found.terms_are = f"the log-odds of {first}" + (
                 f" over {others[0]}" if others and not hasattr(target, "member") else ""
             )
-        if isinstance(fitted, ShowsEvidence) and model.scores.has_evidence[row]:
+        if isinstance(fitted, ShowsEvidence) and answers.has_evidence[row]:
             found.log_odds = fitted.evidence(
                 int(model.keys[row]), 1 if isinstance(target, Values) else int(answers.codes[row])
             )

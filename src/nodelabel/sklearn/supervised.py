@@ -92,7 +92,7 @@ class _Supervised(OnNetwork):
     def _outputs(self, X: Any) -> Floats:
         """Probabilities, or one column of values. A node that was in `fit` keeps its label."""
         model, nodes = self._model_for(X)
-        target, scores = model.target, model.scores
+        target, scores = model.target, model.scores()
         known = target.values[:, None] if isinstance(target, Values) else loss_for(target).truth(target)
         usual = np.mean(known if len(target) else self._outputs_of_the_fit(), axis=0, dtype=np.float64)
         found = (

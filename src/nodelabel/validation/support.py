@@ -16,6 +16,7 @@ from nodelabel.core.adjacency import Adjacency
 from nodelabel.core.arrays import Bools, Floats, Ints
 from nodelabel.core.columns import Category, Column, Numeric
 from nodelabel.core.errors import examples
+from nodelabel.core.network import Network
 
 STEPS, WALKS, MOST_WALKERS = 4, 96, 1000
 BY_CHANCE, FULL_SHIFT = 3.0, 0.25  # standard errors of an AUC, and the excess beyond them that counts in full
@@ -81,15 +82,15 @@ def nearness(adjacency: Adjacency, labelled: Ints) -> Floats:
     return total
 
 
-def network_support(adjacency: Adjacency, labelled: Ints, asked: Ints, near: Floats, degrees: Ints) -> Support:
+def network_support(network: Network, labelled: Ints, asked: Ints, near: Floats, degrees: Ints) -> Support:
     """`near` and `degrees` are those of the hidden labels."""
-    support = Support.full(len(asked))
+    support, adjacency = Support.full(len(asked)), network.adjacency
     if strength := shift(near, sampled_nearness(adjacency, labelled, asked)):
         support.far[:] = strength * np.clip(
             1 - nearness(adjacency, labelled)[asked] / max(float(np.median(near)), 1e-9), 0, 1
         )
         support.causes.append("they lie close to one another")
-    theirs = adjacency.degrees[asked]
+    theirs = network.degrees[asked]
     more, fewer = (shift(sign * degrees.astype(float), sign * theirs.astype(float)) for sign in (1, -1))
     if more or fewer:
         low, high = np.quantile(degrees, [0.1, 0.9]) + 1

@@ -41,7 +41,7 @@ def maximum_tree(adjacency: Adjacency, seed: int) -> TreeEdges:
 
 
 @kernel
-def _luck(seed: int, node: int, other: int) -> np.uint64:
+def luck_of(seed: int, node: int, other: int) -> np.uint64:
     return scramble(seed, min(node, other) << 32 | max(node, other))
 
 
@@ -56,7 +56,7 @@ def _elect(seed: int, group: Ints, partner: Ints, merit: Floats, champion: Ints,
             continue
         rival = wide(champion[own])
         if merit[node] > bar[own] or (
-            _luck(seed, node, wide(partner[node])) > _luck(seed, rival, wide(partner[rival]))
+            luck_of(seed, node, wide(partner[node])) > luck_of(seed, rival, wide(partner[rival]))
         ):
             champion[own], bar[own] = node, merit[node]
 
@@ -86,7 +86,7 @@ def _look_out(
             value = rounded(weights[entry] / unit)
             if value < best_merit:
                 continue
-            luck = _luck(seed, node, wide(indices[entry]))
+            luck = luck_of(seed, node, wide(indices[entry]))
             if (value > best_merit or luck > best_luck) and group[indices[entry]] != own:
                 best, best_merit, best_luck = entry, value, luck
         if best < 0:
@@ -97,7 +97,7 @@ def _look_out(
 
 
 @kernel
-def _find(leader: Ints, own: int) -> int:
+def find_leader(leader: Ints, own: int) -> int:
     while leader[own] != own:
         leader[own] = leader[leader[own]]
         own = leader[own]
@@ -121,7 +121,7 @@ def _join(
         node = champion[own]
         if node < 0:
             continue
-        first, second = _find(leader, own), _find(leader, wide(group[partner[node]]))
+        first, second = find_leader(leader, own), find_leader(leader, wide(group[partner[node]]))
         if first != second:
             leader[first] = second
             sources[edges], targets[edges], weights[edges] = node, partner[node], weight[node]
@@ -138,6 +138,6 @@ def _renumber(leader: Ints, number: Ints, group: Ints) -> None:
             number[own] = count
             count += 1
     for own in range(len(leader)):
-        number[own] = number[_find(leader, own)]
+        number[own] = number[find_leader(leader, own)]
     for node in range(len(group)):
         group[node] = number[group[node]]

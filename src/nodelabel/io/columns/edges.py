@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from nodelabel.io.columns.cell_lists import (
     split_names,
     with_cells_split,
 )
-from nodelabel.io.columns.edge_columns import find_edge_columns
+from nodelabel.io.columns.edge_columns import EdgeColumns, find_edge_columns
 from nodelabel.io.columns.first_row import refuse_stray_first_row
 from nodelabel.io.columns.kinds import with_kinds_apart
 from nodelabel.io.columns.sample import Sample
@@ -36,15 +37,33 @@ FEWEST_LISTS = 3  # fewer may be ids that happen to hold a comma
 def edges_from_table(table: Table, options: Mapping[str, Any]) -> EdgeList:
     if not len(table):
         raise InputError(f"{table.name} has no edges. Check that it is the right file.")
-    columns = find_edge_columns(table, options)
+    return _edges(options, find_edge_columns(table, options), _Habits(), table)
+
+
+@dataclass(frozen=True)
+class _Habits:
+    """How the earlier rows of a table were written, as far as they showed it."""
+
+    decimal: str | None = None
+    signs: bool | None = None
+    lists: bool | None = None  # of targets in one cell
+
+
+def _edges(options: Mapping[str, Any], columns: EdgeColumns, habits: _Habits, table: Table) -> EdgeList:
     ends = columns.ends.columns
     table, sides = with_kinds_apart(table, ends, options, columns.types, columns.relation)
     weights = None
     if columns.weight:
-        weights = checked_weights(table, columns.weight, signs=bool(options.get("weight_column")) or None)
+        table = replace(table, decimal=table.decimal or habits.decimal)
+        weights = checked_weights(table, columns.weight, signs=bool(options.get("weight_column")) or habits.signs)
+        if options.get("stream"):
+            mark = table.decimal or cells.decimal_mark(table.arrow[columns.weight])
+            habits = replace(habits, decimal=mark, signs=bool(weights.min() < 0) or habits.signs)
         if columns.sign:
             weights = np.where(table.numbers(columns.sign) < 0, -np.abs(weights), weights)
-    ids, sources, targets, rows = _numbered(table, ends, columns.copies)
+    if habits.lists is None:
+        habits = replace(habits, lists=not columns.copies and _are_lists(table, ends))
+    ids, sources, targets, rows = _numbered(table, ends, columns.copies, bool(habits.lists))
     if rows is None:
         refuse_stray_first_row(table, ends, sources, targets)
     of_rows: Ints | slice = slice(None) if rows is None else rows
@@ -62,15 +81,18 @@ def edges_from_table(table: Table, options: Mapping[str, Any]) -> EdgeList:
         sides=sides,
         relation=relation and replace(relation, codes=relation.codes[of_rows]),
         values={name: table.numbers(name)[of_rows] for name in columns.amounts},
+        read_more=partial(_edges, options, columns, habits),
     )
 
 
-def _numbered(table: Table, ends: tuple[str, str], copies: tuple[str, ...]) -> tuple[pa.Array, Ints, Ints, Ints | None]:
+def _numbered(
+    table: Table, ends: tuple[str, str], copies: tuple[str, ...], are_lists: bool
+) -> tuple[pa.Array, Ints, Ints, Ints | None]:
     """The ids, the two ends of each edge and, where a row may hold several edges, the row of each."""
     if cells.is_list(table.arrow[ends[1]].type):
         return number_lists(table, *ends)
     filled = (ends[0], ends[0]) if copies else ends  # a message may go to its copies alone
-    if not copies and _are_lists(table, ends):
+    if are_lists:
         whole = set(table.text(ends[0]).unique().to_pylist())
         return number_lists(with_cells_split(table, ends[1], commas=True, whole=whole), *ends)
     ids, (sources, targets) = _spelled_alike(table, ends).numbered_ids(*filled)
@@ -96,6 +118,8 @@ def number_lists(table: Table, owner: str, lists: str) -> tuple[pa.Array, Ints, 
 
 def _are_lists(table: Table, ends: tuple[str, str]) -> bool:
     """Whether targets hold several of the other ids in one cell. Lists of mail addresses have their own grammar."""
+    if cells.is_list(table.arrow[ends[1]].type):
+        return False
     odd = Sample(table)[ends[1]].distinct
     odd = odd.filter(pc.and_not(pc.match_substring_regex(odd, MAY_BE_LIST), pc.match_substring(odd, "@")))
     if not len(odd):

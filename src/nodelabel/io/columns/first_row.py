@@ -43,12 +43,18 @@ def with_names_on_top(table: Table, options: Mapping[str, Any]) -> Table:
     return replace(body, arrow=arrow, has_header=True, header_is_guessed=False)
 
 
-def without_size_line(table: Table) -> Table:
-    """Some lists of edges start with the numbers of nodes and edges, which would pass for an edge."""
+def edges_announced(table: Table) -> int | None:
+    """Some lists of edges start with the numbers of nodes and edges. The latter, if the first row could be that."""
     first = row_of(table, 0) if table.header_is_guessed and len(table) > 3 and len(table.columns) in (2, 3) else []
-    if not first or first[-1] != str(len(table) - 1) or len(set(first[:-1])) > 1 or not first[0].isdecimal():
+    fits = len(set(first[:-1])) == 1 and all(re.fullmatch("[0-9]{1,18}", cell) for cell in first)
+    return int(first[-1]) if fits else None
+
+
+def without_size_line(table: Table) -> Table:
+    """Such a line would pass for an edge."""
+    if edges_announced(table) != len(table) - 1:
         return table
-    body = table.without_first_row()
+    first, body = row_of(table, 0), table.without_first_row()
     ids = {cell for column in body.columns[:2] for cell in body.text(column).unique().to_pylist()}
     if not all(map(str.isdecimal, ids)) or int(first[0]) - max(map(int, ids)) not in (0, 1):
         return table

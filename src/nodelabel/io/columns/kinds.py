@@ -141,11 +141,12 @@ def with_kinds_apart(
     flat = one_item_a_row(table, ends[1]) if cells.is_list(table.arrow[ends[1]].type) else table
     ours, theirs = (cells.as_ids(flat.tidy(cells.without_float_marks(flat.strings(end).unique()))) for end in ends)
     shared = ours.filter(pc.and_(pc.not_equal(ours, ""), pc.is_in(ours, theirs.cast(ours.type))))
-    if not len(shared):
+    if not len(shared) and not options.get("stream"):  # a stream's later rows may yet share an id
         return table, Sides(kinds) if kinds else possible
     if kinds is None:
+        example = shared[0].as_py() if len(shared) else "an id"
         raise InputError(
-            f"{table.name}: cannot tell whether {shared[0].as_py()} in {ends[0]!r} and in {ends[1]!r} is one node. "
+            f"{table.name}: cannot tell whether {example} in {ends[0]!r} and in {ends[1]!r} is one node. "
             "If they are two kinds of node, use `two_mode=True`, and otherwise `two_mode=False`."
         )
     for end, kind in zip(ends, kinds, strict=True):

@@ -86,14 +86,19 @@ def _konect(table: Table, options: Mapping[str, Any]) -> EdgeList | None:
     if shape not in ("sym", "asym", "bip") or not table.preamble[0].startswith("%") or len(table.columns) < 2:
         return None
     source, target, *rest = table.columns
-    if shape == "bip":
-        for side, column in ("left-", source), ("right-", target):
-            table = table.with_column(column, pc.utf8_replace_slice(table.text(column), 0, 0, side))
+
+    def with_sides(rows: Table) -> Table:
+        for side, column in (("left-", source), ("right-", target)) if shape == "bip" else ():
+            rows = rows.with_column(column, pc.utf8_replace_slice(rows.text(column), 0, 0, side))
+        return rows
+
     weight = options.get("weight_column") or (rest[0] if rest else "none")
     edges = edges_from_table(
-        table, {**options, "source_column": source, "target_column": target, "weight_column": weight}
+        with_sides(table), {**options, "source_column": source, "target_column": target, "weight_column": weight}
     )
-    return replace(edges, directed=shape == "asym", kind="KONECT list")
+    read = edges.read_more
+    assert read is not None
+    return replace(edges, directed=shape == "asym", kind="KONECT list", read_more=lambda rows: read(with_sides(rows)))
 
 
 def _refuse_node_table(table: Table) -> None:

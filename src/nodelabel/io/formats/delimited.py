@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -35,6 +35,7 @@ class _Layout:
     has_header: bool
     lines_above: int  # before the first row of data
     preamble: tuple[str, ...]
+    lines_before: int = 0  # in earlier pieces of the file
 
 
 class UnevenRowsError(InputError):
@@ -46,21 +47,38 @@ class UnevenRowsError(InputError):
 
 def read_delimited(
     name: str,
-    data: Content,
-    read_again: Callable[[], bytes],
+    pieces: Iterable[tuple[Content, Callable[[], bytes]]],
     words: Collection[str],
     header: bool | None,
     split_on_spaces: bool,
     encoding: str | None = None,
-) -> Table:
-    """Every column as text. `read_again` serves error messages, so that a large file need not be kept."""
+) -> Iterator[Table]:
+    """A table of text for each piece of a file, all laid out as the first is.
+
+    Each piece comes with a way to read it again for an error message, so that a large one need not be kept.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
-    if b"\0" in data[:SAMPLE_BYTES] and not encoding and data[:2] not in (b"\xff\xfe", b"\xfe\xff", b"\0\0"):
-        raise _no_text(name)
-    data, read_as = _as_utf8(name, data, encoding)
-    if b"\0" in data[:SAMPLE_BYTES]:
-        raise _no_text(name)
-    layout = _find_layout(name, data, words, header, split_on_spaces)
+    layout = None
+    for raw, read_again in pieces:
+        if b"\0" in raw[:SAMPLE_BYTES] and not encoding and raw[:2] not in (b"\xff\xfe", b"\xfe\xff", b"\0\0"):
+            raise _no_text(name)
+        data, read_as = _as_utf8(name, raw, encoding, layout.lines_before if layout else 0)
+        if b"\0" in data[:SAMPLE_BYTES]:
+            raise _no_text(name)
+        layout = layout or _find_layout(name, data, words, header, split_on_spaces)
+        yield _parse(name, data, layout, read_again, encoding, read_as)
+        lines = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n" if data.find(b"\n") >= 0 else "\r"))
+        layout = replace(layout, lines_above=0, lines_before=layout.lines_before + int(lines))
+
+
+def _parse(
+    name: str,
+    data: Content,
+    layout: _Layout,
+    read_again: Callable[[], bytes],
+    encoding: str | None,
+    read_as: str | None,
+) -> Table:
     data, footer = _without_footer(data, layout)
     notes = []
     if skipped := [*layout.preamble, *footer]:
@@ -95,10 +113,10 @@ def _no_text(name: str) -> InputError:
     )
 
 
-def _as_utf8(name: str, data: Content, encoding: str | None) -> tuple[Content, str | None]:
+def _as_utf8(name: str, data: Content, encoding: str | None, lines_before: int = 0) -> tuple[Content, str | None]:
     if not encoding and np.frombuffer(data, np.uint8).max(initial=0) < 128:
         return data, None
-    text, read_as = decode_file(name, data[:], encoding)
+    text, read_as = decode_file(name, data[:], encoding, lines_before)
     return text.encode(errors="backslashreplace"), read_as
 
 
@@ -221,7 +239,7 @@ def _body_rows(name: str, data: Content, layout: _Layout, even: bool = True) -> 
     lines = io.StringIO(f"{data[:].decode()}\n{end}\n", newline="")
     width = len(layout.names)
     for first, last, row in _rows(islice(lines, layout.lines_above, None), layout.delimiter):
-        line = layout.lines_above + first
+        line = layout.lines_before + layout.lines_above + first
         if row == [end]:
             return
         if last > first and row[-1].endswith(end):

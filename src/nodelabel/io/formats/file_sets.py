@@ -4,7 +4,7 @@ import glob
 import os
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
@@ -28,6 +28,11 @@ class FileSet:
     name: str
     parts: list[Path]
     others: list[Path]  # files of the folder that are no tables
+
+    @property
+    def notes(self) -> list[str]:
+        others = f"Files that are no tables, passed over: {examples(path.name for path in self.others)}."
+        return [f"Files that were read as one table: {len(self.parts):,}.", *[others] * bool(self.others)]
 
 
 def file_set(source: object) -> FileSet | None:
@@ -78,20 +83,29 @@ def _files(folder: Path) -> Iterator[Path]:
 
 def read_file_set(files: FileSet, read: Callable[[Path], Table]) -> Table:
     """The parts end to end, with their columns matched by name. A folder such as year=2024 gives a column."""
+    parts = list(read_parts(files, lambda path: [read(path)]))
+    notes = files.notes + [note for part in parts for note in part.notes][:3]
+    return replace(stacked(parts), name=files.name, notes=notes)
+
+
+def read_parts(files: FileSet, read: Callable[[Path], Iterable[Table]]) -> Iterator[Table]:
+    """Those of the files' tables that have rows, or else an empty one. All have the same columns."""
     paths = [path for path in files.parts if not path.is_file() or path.stat().st_size] or files.parts
-    parts = [_with_partitions(read(path), path, files.name) for path in paths]
-    parts = [part for part in parts if len(part)] or parts[:1]
-    first = parts[0]
-    for part in parts:
-        if set(part.columns) != set(first.columns):
+    name, columns, empty = "", None, []
+    for part in (_with_partitions(table, path, files.name) for path in paths for table in read(path)):
+        if not len(part):
+            empty.append(part)
+            continue
+        if columns is None:
+            name, columns = part.name, part.columns
+        if set(part.columns) != set(columns):
             raise InputError(
-                f"{files.name} is not one table: {first.name} has {examples(first.columns, 10)}, and {part.name} has "
+                f"{files.name} is not one table: {name} has {examples(columns, 10)}, and {part.name} has "
                 f"{examples(part.columns, 10)}. Name one file, or a pattern that matches only parts of one table."
             )
-    notes = [f"Files that were read as one table: {len(parts):,}."]
-    if files.others:
-        notes.append(f"Files that are no tables, passed over: {examples(path.name for path in files.others)}.")
-    return replace(stacked(parts), name=files.name, notes=notes + [note for part in parts for note in part.notes][:3])
+        yield part
+    if columns is None:
+        yield empty[0]
 
 
 def stacked(parts: list[Table]) -> Table:

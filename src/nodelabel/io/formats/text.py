@@ -10,6 +10,8 @@ import os
 import re
 import sys
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import IO, Any
@@ -24,6 +26,8 @@ MOST_BYTES = 16 * 2**30
 MOST_EXPANSION = 400  # real tables and mail shrink 3 to 30 times; gzip can reach 1,000
 _ALWAYS_ALLOWED = 256 * 2**20
 HEAD_BYTES = 1 << 14
+PIECE_BYTES, LONGEST_LINE = 32 * 2**20, 256 * 2**20
+MOST_LINES_IN_A_CELL = 1000
 STANDARD_INPUT = "-"
 _PACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY&SY": bz2, rb"\xfd7zXZ\0": lzma}
 _DAMAGED = (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError)
@@ -57,18 +61,60 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
 
 def map_bytes(path: str | os.PathLike[str]) -> Content:
     """As `read_bytes`, but a large plain file is mapped into memory instead of copied."""
-    try:
+    with _reading(path):
         if os.fspath(path) == STANDARD_INPUT:
             return _standard_input(sys.stdin.buffer) if sys.stdin else b""
         size = Path(path).stat().st_size
         if size > MOST_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MOST_BYTES >> 30} GB. Split or filter it first.")
+            raise InputError(
+                f"{path} is larger than the limit of {MOST_BYTES >> 30} GB. Split or filter it first. "
+                "The methods wta-mst and gpa-mst can `stream` a table of edges of any size."
+            )
         with Path(path).open("rb") as file:
             return _content(file, path, size)
+
+
+def read_in_pieces(path: Path) -> Iterator[bytes]:
+    """As `read_bytes`, of any size. Each piece ends where a row of a text table does."""
+    with _reading(path), nullcontext(sys.stdin.buffer) if str(path) == STANDARD_INPUT else path.open("rb") as file:
+        stream = _unpacking(file)
+        piece = stream.read(PIECE_BYTES)
+        while more := stream.read(PIECE_BYTES):
+            if end := _end_of_last_row(piece):
+                yield piece[:end]
+            elif len(piece) > LONGEST_LINE:
+                raise InputError(f"{path} has a line of more than {LONGEST_LINE >> 20} MB. Check that it is a table.")
+            piece = piece[end:] + more
+        yield piece
+
+
+def _end_of_last_row(piece: bytes) -> int:
+    """A line break inside quotes ends no row. Where all seem to be inside, a lone quote is an ordinary sign."""
+    line_end = b"\n" if b"\n" in piece else b"\r"
+    end = last = piece.rfind(line_end, 0, -1) + 1
+    quotes = piece.count(b'"', 0, end) if b'"' in piece else 0
+    for _ in range(MOST_LINES_IN_A_CELL):
+        if quotes % 2 == 0:
+            return end
+        end, later = piece.rfind(line_end, 0, end - 1) + 1, end
+        quotes -= piece.count(b'"', end, later)
+    return last
+
+
+@contextmanager
+def _reading(path: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGED:
+        raise InputError(f"{name_of(path)} is a damaged or cut-off packed file. Copy or download it again.") from None
     except OSError as error:
         if error.errno == errno.ENOMEM:
             raise MemoryError from None
         raise InputError(f"{path} cannot be read: {error.strerror or error}. Check the path.") from None
+
+
+def name_of(path: str | os.PathLike[str]) -> str:
+    return "standard input" if os.fspath(path) == STANDARD_INPUT else str(path)
 
 
 @cache
@@ -81,13 +127,10 @@ def _content(file: IO[bytes], name: object, size: int) -> Content:
     if (stream := _unpacking(file)) is file:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size > LARGE else file.read()
     pieces, unpacked = [], 0
-    try:
-        while piece := stream.read(2**24):
-            pieces.append(piece)
-            unpacked += len(piece)
-            check_expansion(name, size or MOST_BYTES, unpacked)  # a pipe has no size
-    except _DAMAGED:
-        raise InputError(f"{name} is a damaged or cut-off packed file. Copy or download it again.") from None
+    while piece := stream.read(2**24):
+        pieces.append(piece)
+        unpacked += len(piece)
+        check_expansion(name, size or MOST_BYTES, unpacked)  # a pipe has no size
     return b"".join(pieces)
 
 
@@ -119,7 +162,7 @@ def _decoded(data: bytes) -> tuple[str, str]:
     return read.unicode_markup or "", read.original_encoding or "utf-8"
 
 
-def decode_file(name: str, data: bytes, encoding: str | None) -> tuple[str, str | None]:
+def decode_file(name: str, data: bytes, encoding: str | None, lines_before: int = 0) -> tuple[str, str | None]:
     """The text of a user's file, and the name of its encoding unless that is UTF-8. No byte is ever lost.
 
     >>> decode_file("names", "Zoë".encode("cp1252"), None), decode_file("names", "Łoś".encode("cp1250"), "cp1250")
@@ -129,7 +172,7 @@ def decode_file(name: str, data: bytes, encoding: str | None) -> tuple[str, str 
         try:
             return data.decode(encoding), None if codecs.lookup(encoding).name.startswith("utf-8") else encoding
         except UnicodeDecodeError as error:
-            row = data.count(b"\n", 0, error.start) + 1
+            row = lines_before + data.count(b"\n", 0, error.start) + 1
             raise InputError(f"{name}, row {row}: this is not in the encoding {encoding}. {_NAME_IT}") from None
         except (LookupError, ValueError):
             raise InputError(f"{name}: there is no text encoding called {encoding!r}. {_NAME_IT}") from None

@@ -13,7 +13,7 @@ from nodelabel.io.formats.graph_files.parts import GraphFile
 from nodelabel.io.formats.graph_files.writing import is_graph_output, write_graph_file
 from nodelabel.io.formats.text import decode_file, read_bytes, read_head, suffix_of
 
-__all__ = ["GraphFile", "is_graph_output", "read_graph_file", "write_graph_file"]
+__all__ = ["GraphFile", "graph_format", "is_graph_output", "read_graph_file", "write_graph_file"]
 
 _SIGNATURES = {
     "graphml": rb"(?s)\A\s*(?=<).*?<(\w+:)?graphml[\s>]",
@@ -45,7 +45,7 @@ def read_graph_file(
     `weight` is the edge attribute that the user named, or "none". An XML declaration overrides `encoding`.
     Some formats have no mark but their suffix, which counts only with `by_suffix`.
     """
-    module = _format_of(Path(path), by_suffix)
+    module = graph_format(Path(path), by_suffix)
     if module is None:
         return None
     with progress(f"Reading {Path(path).name}"):
@@ -64,7 +64,7 @@ def _encoding_of(data: bytes, chosen: str | None) -> str | None:
     return None if declared[1].lower().startswith(b"utf") else declared[1].decode()
 
 
-def _format_of(path: Path, by_suffix: bool) -> str | None:
+def graph_format(path: Path, by_suffix: bool) -> str | None:
     head = read_head(path).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff").replace(b"\r", b"\n")  # all is ASCII
     by_content = (module for module, signature in _SIGNATURES.items() if re.search(signature, head))
     return next(by_content, _SUFFIXES.get(suffix_of(path)) if by_suffix else None)
